@@ -1,0 +1,1 @@
+"""Turns files and public data sets into song documents."""

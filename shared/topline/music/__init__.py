@@ -1,0 +1,1 @@
+"""Songs, keys, chords and forms as plain values and functions: no files, SQL or torch."""
