@@ -1,0 +1,1 @@
+"""Finding what a file does not say: melody, key, chords and sections."""
