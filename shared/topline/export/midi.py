@@ -2,12 +2,11 @@
 
 import struct
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
 
 import numpy as np
 import symusic
 
-from topline.export.text import printable, section_name
+from topline.export.text import chord_changes, printable, section_name
 from topline.music.arrange import Track, arrange
 from topline.music.arrange.rhythm import beats
 from topline.music.song import BEAT, Song, parse_meter
@@ -20,13 +19,13 @@ _HEADER = struct.Struct(">4sIHHH")
 
 def song_to_midi(song: Song) -> bytes:
     # symusic writes notes fast, but no title, text event or song end: hence our own conductor.
-    players = to_score(arrange(song)).dumps_midi()
+    players = _score(arrange(song)).dumps_midi()
     count = _HEADER.unpack_from(players)[3]
     header = _HEADER.pack(b"MThd", 6, 1, count + 1, RESOLUTION)
     return header + _conductor(song) + players[_HEADER.size :]
 
 
-def to_score(tracks: Sequence[Track]) -> symusic.types.Score:
+def _score(tracks: Sequence[Track]) -> symusic.types.Score:
     score = symusic.Score(RESOLUTION)
     for track in tracks:
         written = symusic.Track(track.name, track.program, track.is_drum)
@@ -60,10 +59,8 @@ def _events(song: Song) -> Iterator[tuple[int, int, bytes]]:
             key = song.key_of(section)
             yield start, _KEY, struct.pack("b?", *key)
         yield start, _MARKER, section_name(section).encode()
-    for span, following in zip_longest(song.chords, song.chords[1:]):
-        yield span.start, _TEXT, f"chord: {span.symbol}".encode()
-        if span.end < (following.start if following else song.ticks):
-            yield span.end, _TEXT, b"chord: N.C."
+    for tick, symbol in chord_changes(song):
+        yield tick, _TEXT, f"chord: {symbol or 'N.C.'}".encode()
     yield song.ticks, _END, b""
 
 

@@ -70,8 +70,6 @@ def strikes(pattern: str, meter: str) -> tuple[Strike, ...]:
 def strikes_within(pattern: str, meter: str, start: int, end: int) -> tuple[Strike, ...]:
     """The strikes under one chord. A chord is always struck as it arrives, on any tick."""
     whole = strikes(pattern, meter)
-    if not whole:
-        return ()
     later = [Strike(s.start, min(s.end, end), s.sign) for s in whole if start < s.start < end]
     due = [s.end for s in whole if s.start == start]
     until = min(*due, end) if due else later[0].start if later else end

@@ -46,7 +46,6 @@ class Style(NamedTuple):
 
 
 _HELD = "X--- ---- ---- ----"
-_SILENT = ".... .... .... ...."
 _BACKBEAT = ".... X... .... X..."
 _QUARTERS = "x... o... x... o..."
 _EIGHTHS = "x.o. x.o. x.o. x.o."
@@ -78,7 +77,7 @@ _POP = (
     ),
 )
 _BALLAD = (
-    Groove("X--- 2--- 3--- 2---", _SILENT, {}),
+    Groove("X--- 2--- 3--- 2---", _HELD, {}),
     Groove("X-2- 3-2- 1-2- 3-2-", _HELD, {}),
     Groove(
         "X-2- 3-2- x-2- 3-2-",
@@ -110,7 +109,7 @@ _ROCK = (
     ),
 )
 _DANCE = (
-    Groove(_HELD, _SILENT, {Drum.HAT: _OFFBEATS}),
+    Groove(_HELD, _HELD, {Drum.HAT: _OFFBEATS}),
     Groove("X--. ..x- .... x-..", "X-.. ..x- x-.. ..x-", {Drum.KICK: _FLOOR, Drum.HAT: _OFFBEATS}),
     Groove(
         "X-.x -.x- ..x- ..x-",

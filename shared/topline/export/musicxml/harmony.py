@@ -1,0 +1,92 @@
+"""Chord symbols as MusicXML harmony elements."""
+
+import re
+from functools import lru_cache
+
+from topline.music.chord import parse_chord
+from topline.music.pitch import NOTE_NAME, plain
+
+# Each quality as a MusicXML kind, then the degrees that it adds (+) or alters (~).
+_KINDS = {
+    "": "major",
+    "m": "minor",
+    "dim": "diminished",
+    "aug": "augmented",
+    "sus2": "suspended-second",
+    "sus4": "suspended-fourth",
+    "5": "power",
+    "7": "dominant",
+    "maj7": "major-seventh",
+    "m7": "minor-seventh",
+    "6": "major-sixth",
+    "m6": "minor-sixth",
+    "m7b5": "half-diminished",
+    "dim7": "diminished-seventh",
+    "mMaj7": "major-minor",
+    "7sus4": "suspended-fourth +7",
+    "7sus2": "suspended-second +7",
+    "add9": "major +9",
+    "madd9": "minor +9",
+    "add11": "major +11",
+    "madd11": "minor +11",
+    "7b5": "dominant ~b5",
+    "7#5": "dominant ~#5",
+    "maj7#5": "major-seventh ~#5",
+    "9": "dominant-ninth",
+    "maj9": "major-ninth",
+    "m9": "minor-ninth",
+    "69": "major-sixth +9",
+    "m69": "minor-sixth +9",
+    "9sus4": "suspended-fourth +7 +9",
+    "7b9": "dominant +b9",
+    "7#9": "dominant +#9",
+    "7#11": "dominant +#11",
+    "7b13": "dominant +b13",
+    "maj7#11": "major-seventh +#11",
+    "11": "dominant-11th",
+    "m11": "minor-11th",
+    "13": "dominant-13th",
+    "maj13": "major-13th",
+    "m13": "minor-13th",
+}
+_NO_CHORD = '<root><root-step text="">C</root-step></root><kind text="N.C.">none</kind>'
+
+
+def alteration(name: str) -> int:
+    """Semitones by which the signs after the first character raise it."""
+    return name.count("#") - name[1:].count("b")
+
+
+def harmony(symbol: str | None, offset: int) -> str:
+    """A symbol, or N.C. for None, `offset` ticks after the note that follows it in the file."""
+    body = _chord(symbol) if symbol else _NO_CHORD
+    return f"<harmony>{body}{f'<offset>{offset}</offset>' if offset else ''}</harmony>"
+
+
+@lru_cache(maxsize=1024)
+def _chord(symbol: str) -> str:
+    chord = parse_chord(symbol)
+    kind, *degrees = _KINDS[chord.quality].split()
+    root, *bass = re.findall(rf"(?:^|/)({NOTE_NAME})", plain(symbol))
+    return "".join(
+        (
+            _name("root", root),
+            f'<kind text="{chord.quality}">{kind}</kind>',
+            _name("bass", bass[-1]) if chord.bass != chord.root else "",
+            *map(_degree, degrees),
+        )
+    )
+
+
+def _name(tag: str, name: str) -> str:
+    alter = f"<{tag}-alter>{alteration(name)}</{tag}-alter>" if alteration(name) else ""
+    return f"<{tag}><{tag}-step>{name[0].upper()}</{tag}-step>{alter}</{tag}>"
+
+
+def _degree(degree: str) -> str:
+    """Not printed, since the kind's text already says it."""
+    return (
+        f'<degree print-object="no"><degree-value>{degree.lstrip("+~#b")}</degree-value>'
+        f"<degree-alter>{alteration(degree)}</degree-alter>"
+        f"<degree-type>{'add' if degree[0] == '+' else 'alter'}</degree-type></degree>"
+    )
