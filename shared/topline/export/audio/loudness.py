@@ -64,10 +64,11 @@ def normalise(samples: Samples, target: float) -> None:
     if (measured := _gated(powers)) == -np.inf:
         return
     steps = len(powers) * HOP // _STEP
-    peaks = np.ones(steps + 1)
+    peaks, energies = np.ones(steps + 1), np.ones(steps)
     for at in range(0, len(samples), _BLOCK):
         rows = np.abs(_rows(samples[at : at + _BLOCK], 2 * _STEP))
         peaks[at // _STEP :][: len(rows)] += rows.max(axis=1)
+        energies[at // _STEP :][: len(rows)] += np.einsum("sf,sf->s", rows, rows)
     # A peak limits further than the smoothing reaches, so the smoothed gain still holds it.
     near = sliding_window_view(np.pad(peaks, 2 * _REACH + 1, "edge"), 2 * _REACH + 3).max(axis=1)
     most = amplitude(CEILING) * FULL_SCALE / near
@@ -75,7 +76,8 @@ def normalise(samples: Samples, target: float) -> None:
     for _ in range(4):  # limiting costs a little loudness, which more gain makes up
         gain *= amplitude(target - measured)
         gains = sliding_window_view(np.minimum(gain, most), 2 * _REACH + 1).mean(axis=1)
-        measured = _gated(powers * (gains[:-1] ** 2).reshape(len(powers), -1).mean(axis=1))
+        squares = (gains[:-1] ** 2).reshape(len(powers), -1)  # (hops, steps)
+        measured = _gated(powers * np.average(squares, 1, energies.reshape(squares.shape)))
     for at in range(0, len(samples), _BLOCK):
         block = samples[at : at + _BLOCK]
         knots = gains[at // _STEP : (at + _BLOCK) // _STEP + 1, None].astype(np.float32)

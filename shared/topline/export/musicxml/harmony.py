@@ -6,7 +6,8 @@ from functools import lru_cache
 from topline.music.chord import parse_chord
 from topline.music.pitch import NOTE_NAME, plain
 
-# Each quality as a MusicXML kind, then the degrees that it adds (+) or alters (~).
+# Each quality as a MusicXML kind, then the degrees that it adds (+), drops (-) or alters (~).
+# Readers disagree on the size of an added seventh, so none is added.
 _KINDS = {
     "": "major",
     "m": "minor",
@@ -23,8 +24,8 @@ _KINDS = {
     "m7b5": "half-diminished",
     "dim7": "diminished-seventh",
     "mMaj7": "major-minor",
-    "7sus4": "suspended-fourth +7",
-    "7sus2": "suspended-second +7",
+    "7sus4": "dominant -3 +4",
+    "7sus2": "dominant -3 +2",
     "add9": "major +9",
     "madd9": "minor +9",
     "add11": "major +11",
@@ -37,7 +38,7 @@ _KINDS = {
     "m9": "minor-ninth",
     "69": "major-sixth +9",
     "m69": "minor-sixth +9",
-    "9sus4": "suspended-fourth +7 +9",
+    "9sus4": "dominant-ninth -3 +4",
     "7b9": "dominant +b9",
     "7#9": "dominant +#9",
     "7#11": "dominant +#11",
@@ -49,6 +50,7 @@ _KINDS = {
     "maj13": "major-13th",
     "m13": "minor-13th",
 }
+_DEGREE_TYPES = {"+": "add", "-": "subtract", "~": "alter"}
 _NO_CHORD = '<root><root-step text="">C</root-step></root><kind text="N.C.">none</kind>'
 
 
@@ -86,7 +88,7 @@ def _name(tag: str, name: str) -> str:
 def _degree(degree: str) -> str:
     """Not printed, since the kind's text already says it."""
     return (
-        f'<degree print-object="no"><degree-value>{degree.lstrip("+~#b")}</degree-value>'
+        f'<degree print-object="no"><degree-value>{degree.lstrip("+-~#b")}</degree-value>'
         f"<degree-alter>{alteration(degree)}</degree-alter>"
-        f"<degree-type>{'add' if degree[0] == '+' else 'alter'}</degree-type></degree>"
+        f"<degree-type>{_DEGREE_TYPES[degree[0]]}</degree-type></degree>"
     )

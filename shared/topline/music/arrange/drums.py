@@ -54,7 +54,7 @@ def _hits(
         if drum == Drum.KICK
         or (at < fill_from and not (crash and at == 0 and drum in _TIMEKEEPERS))
     ]
-    if crash and lanes:
+    if crash:
         hits.append((0, int(Drum.CRASH), 0))
     roll = range(fill_from, end, step)
     for index, at in enumerate(roll):

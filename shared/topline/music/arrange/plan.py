@@ -63,15 +63,16 @@ def plan_bars(song: Song, style: Style) -> list[Bar]:
         level, first, last = energies[index]
         coming = energies[index + 1][0] if index + 1 < len(energies) else SPARSE
         groove, key = style.grooves[level], song.key_of(section)
+        busy = level >= DRIVING and bool(groove.drums)
         for number in range(section.bars):
             left = section.bars - 1 - number
             if left:
-                fill = int(level >= DRIVING and left >= 4 and (number + 1) % _PHRASE == 0)
+                fill = int(busy and left >= 4 and (number + 1) % _PHRASE == 0)
             elif coming == SPARSE or not style.grooves[coming].drums:
                 fill = 0
             else:
                 fill = 2 if level < coming == FULL else 1
-            crash = number % _PHRASE == 0 and left >= min(3, number) and level >= DRIVING
+            crash = number % _PHRASE == 0 and left >= min(3, number) and busy
             velocity = first + (last - first) * number // max(1, section.bars - 1)
             bars.append(Bar(start + number * length, groove, velocity, key, crash, fill))
     return bars

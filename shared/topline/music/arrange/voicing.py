@@ -47,7 +47,7 @@ def _placing(chord: Chord, low: int, high: int) -> tuple[int, ...]:
         mud = sum(max(0, _MUDDY - pitch) for pitch in voicing)
         rubs = sum(b - a == 1 for a, b in pairwise(voicing))
         drift = abs(sum(voicing) // len(voicing) - _CENTRE)
-        return 14 * crowding + 20 * covering + 3 * mud + 8 * rubs + drift
+        return 24 * crowding + 30 * covering + 3 * mud + 8 * rubs + drift
 
     return tuple(map(cost, _choices(chord)))
 
