@@ -178,3 +178,8 @@ def test_the_longest_song_has_a_crash_every_eight_bars_where_there_are_drums(sty
     drums = played(pop_song("chorus:512", style=style)).get("Drums", [])
     crashes = [note.start // BAR for note in drums if note.pitch == Drum.CRASH]
     assert crashes == ([*range(0, 512, 8), 511] if style in BANDS else [])
+
+
+def test_two_short_sections_of_one_part_swell_as_one():
+    once, twice = (played(pop_song(f"{f} chorus:4")) for f in ("pre-chorus:8", "pre-chorus:4 x2"))
+    assert once == twice

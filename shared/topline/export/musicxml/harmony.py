@@ -50,6 +50,7 @@ _KINDS = {
     "maj13": "major-13th",
     "m13": "minor-13th",
 }
+_TEXTS = {kind: quality for quality, kind in _KINDS.items()}
 _DEGREE_TYPES = {"+": "add", "-": "subtract", "~": "alter"}
 _NO_CHORD = '<root><root-step text="">C</root-step></root><kind text="N.C.">none</kind>'
 
@@ -70,12 +71,14 @@ def _chord(symbol: str) -> str:
     chord = parse_chord(symbol)
     kind, *degrees = _KINDS[chord.quality].split()
     root, *bass = re.findall(rf"(?:^|/)({NOTE_NAME})", plain(symbol))
+    # Degrees are printed after the kind, except where "7sus4" would become "7(no3)(add4)".
+    named = "sus" in chord.quality
     return "".join(
         (
             _name("root", root),
-            f'<kind text="{chord.quality}">{kind}</kind>',
+            f'<kind text="{chord.quality if named else _TEXTS[kind]}">{kind}</kind>',
             _name("bass", bass[-1]) if chord.bass != chord.root else "",
-            *map(_degree, degrees),
+            *(_degree(degree, not named) for degree in degrees),
         )
     )
 
@@ -85,10 +88,10 @@ def _name(tag: str, name: str) -> str:
     return f"<{tag}><{tag}-step>{name[0].upper()}</{tag}-step>{alter}</{tag}>"
 
 
-def _degree(degree: str) -> str:
-    """Not printed, since the kind's text already says it."""
+def _degree(degree: str, printed: bool) -> str:
     return (
-        f'<degree print-object="no"><degree-value>{degree.lstrip("+-~#b")}</degree-value>'
+        f'<degree print-object="{"yes" if printed else "no"}">'
+        f"<degree-value>{degree.lstrip('+-~#b')}</degree-value>"
         f"<degree-alter>{alteration(degree)}</degree-alter>"
         f"<degree-type>{_DEGREE_TYPES[degree[0]]}</degree-type></degree>"
     )

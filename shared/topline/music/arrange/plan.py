@@ -1,5 +1,6 @@
 """How hard the band plays in each bar, where it stops, and the chords cut at barlines."""
 
+from itertools import groupby
 from typing import NamedTuple
 
 from topline.music.arrange.styles import Groove, Style
@@ -42,39 +43,53 @@ class Harmony(NamedTuple):
     held: bool
 
 
-def _energies(song: Song) -> list[tuple[int, int, int]]:
+def _energies(song: Song) -> list[tuple[int, int]]:
+    """The groove and velocity of each bar. Sections of one part in a row swell as one."""
     parts = [section.part for section in song.sections]
     # A verse grows once the song has peaked or, where nothing will peak, after the first one.
     peak: Part = "chorus" if "chorus" in parts else "verse"
-    energies = []
-    for index, part in enumerate(parts):
+    wanted = []
+    for index, (part, section) in enumerate(zip(parts, song.sections, strict=True)):
+        energy = _ENERGY[part]
         if part == "verse" and peak in parts[:index]:
-            energies.append(_LATER_VERSE)
+            energy = _LATER_VERSE
         elif part == "chorus" and part in parts[:index] and part not in parts[index + 1 :]:
-            energies.append(_LAST_CHORUS)
-        else:
-            energies.append(_ENERGY[part])
+            energy = _LAST_CHORUS
+        wanted += [energy] * section.bars
+    energies = []
+    for (level, first, last), run in groupby(wanted):
+        bars = len(list(run))
+        energies += [(level, first + (last - first) * i // max(1, bars - 1)) for i in range(bars)]
     return energies
 
 
+def _arrivals(song: Song, levels: list[int]) -> set[int]:
+    """The bars that the drummer leads into: each new part, and each long phrase of a loud one."""
+    arrivals, bar, latest, part = set(), 0, 0, None
+    for section in song.sections:
+        if section.part != part or levels[bar] != levels[bar - 1] or bar - latest >= _PHRASE:
+            arrivals.add(latest := bar)
+        if levels[bar] >= DRIVING:
+            for phrase in range(bar + _PHRASE, bar + section.bars - _PHRASE // 2 + 1, _PHRASE):
+                arrivals.add(latest := phrase)
+        bar, part = bar + section.bars, section.part
+    return arrivals
+
+
 def plan_bars(song: Song, style: Style) -> list[Bar]:
-    bars, length, energies = [], song.bar_ticks, _energies(song)
-    for index, (section, start, _) in enumerate(song.spans()):
-        level, first, last = energies[index]
-        coming = energies[index + 1][0] if index + 1 < len(energies) else SPARSE
-        groove, key = style.grooves[level], song.key_of(section)
-        busy = level >= DRIVING and bool(groove.drums)
-        for number in range(section.bars):
-            left = section.bars - 1 - number
-            if left:
-                fill = int(busy and left >= 4 and (number + 1) % _PHRASE == 0)
-            elif coming == SPARSE or not style.grooves[coming].drums:
-                fill = 0
-            else:
-                fill = 2 if level < coming == FULL else 1
-            crash = number % _PHRASE == 0 and left >= min(3, number) and busy
-            velocity = first + (last - first) * number // max(1, section.bars - 1)
-            bars.append(Bar(start + number * length, groove, velocity, key, crash, fill))
+    energies, length = _energies(song), song.bar_ticks
+    levels = [level for level, _ in energies]
+    keys = [song.key_of(section) for section in song.sections for _ in range(section.bars)]
+    marked = {
+        bar
+        for bar in _arrivals(song, levels)
+        if levels[bar] > SPARSE and style.grooves[levels[bar]].drums
+    }
+    bars = []
+    for bar, (level, velocity) in enumerate(energies):
+        crash = bar in marked and level >= DRIVING
+        fill = 0 if bar + 1 not in marked else 2 if level < levels[bar + 1] == FULL else 1
+        bars.append(Bar(bar * length, style.grooves[level], velocity, keys[bar], crash, fill))
     return bars
 
 

@@ -41,13 +41,16 @@ def _choices(chord: Chord) -> tuple[Voicing, ...]:
 def _placing(chord: Chord, low: int, high: int) -> tuple[int, ...]:
     """The cost of each choice beside a melody that moves from `low` to `high`."""
 
+    # The ear follows the top note, so keys rise above only a melody with no room beneath it.
+    above = 12 * min(max(high - _MUDDY - 6, 0), 6)
+
     def cost(voicing: Voicing) -> int:
         crowding = sum(low - 1 <= pitch <= high + 1 for pitch in voicing)
-        covering = voicing[-1] > high > 0  # the ear follows the top note
+        covering = above if voicing[-1] > high else 0
         mud = sum(max(0, _MUDDY - pitch) for pitch in voicing)
         rubs = sum(b - a == 1 for a, b in pairwise(voicing))
         drift = abs(sum(voicing) // len(voicing) - _CENTRE)
-        return 24 * crowding + 30 * covering + 3 * mud + 8 * rubs + drift
+        return 24 * crowding + covering + 3 * mud + 8 * rubs + drift
 
     return tuple(map(cost, _choices(chord)))
 
