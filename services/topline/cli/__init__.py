@@ -1,0 +1,1 @@
+"""The `topline` command. It may wire any services together."""

@@ -1,0 +1,37 @@
+import click
+
+from topline.cli.services import database, start_embedded, start_logging
+from topline.errors import InputError
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@click.option("--host", default="127.0.0.1", show_default=True)
+def command(port: int, host: str) -> None:
+    """Serve the studio and the API.
+
+    The workers run in this process too, unless TOPLINE_BROKER_URL is set.
+    """
+    import socket
+
+    import uvicorn
+
+    from topline.api.app import create_app
+    from topline.api.gate import LOOPBACK
+
+    start_logging()
+    db = database(announcing=True)
+    if host not in LOOPBACK and not db.settings.admin_secret:
+        raise InputError("host", "set TOPLINE_ADMIN_SECRET before listening beyond this machine")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise InputError("port", f"{error.strerror}; choose another with --port") from None
+    app = create_app(db)
+    if db.settings.embedded:
+        start_embedded(db)
+    address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+    click.echo(f"Topline is at {address} (the API is described at {address}/docs)")
+    config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=10)
+    uvicorn.Server(config).run([listener])

@@ -1,0 +1,50 @@
+"""The entry point: finds the commands, and turns a user's mistake into one line."""
+
+import pkgutil
+import sys
+from importlib import import_module
+
+import click
+
+from topline.cli import commands
+from topline.errors import InputError
+
+
+class _Commands(click.Group):
+    def _modules(self) -> dict[str, str]:
+        names = (found.name for found in pkgutil.iter_modules(commands.__path__))
+        return {name.rstrip("_"): f"{commands.__name__}.{name}" for name in names}
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(self._modules())
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        module = self._modules().get(cmd_name)
+        return import_module(module).command if module else None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="topline")
+def topline() -> None:
+    """Write pop songs, find the melody you have in mind, and test them on listeners."""
+
+
+def main(arguments: list[str] | None = None) -> int:
+    try:
+        return int(topline.main(arguments, "topline", standalone_mode=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return 2
+    except click.ClickException as error:
+        return _refuse(error.format_message())
+    except click.Abort:
+        return 130
+    except InputError as error:
+        return _refuse(str(error))
+    except OSError as error:
+        return _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+
+
+def _refuse(message: str) -> int:
+    print("topline:", *message.splitlines(), file=sys.stderr)
+    return 2

@@ -1,0 +1,1 @@
+"""Melody models: their definition, training, sampling and scoring."""

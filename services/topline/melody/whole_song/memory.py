@@ -1,0 +1,178 @@
+"""What the model remembers of the song so far, and how each new note changes that.
+
+This is the model's cache: allocated once for a batch, and written to once a note.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit
+
+from topline.melody.sixteenths import BAR_SLOTS
+from topline.melody.whole_song.sheet import LOOKAHEAD, SLOT, WISH, Records, Sheet, record
+
+LAG_STEP = BAR_SLOTS // 2  # echoes lie a whole number of half bars back
+RECALL = 384  # notes; counts and runs look no further back, so that time grows linearly
+BREATH = 3  # sixteenths of rest that end a phrase
+OPENING_PITCH = 70  # sounding; the first note is chosen as a leap from here
+ECHOES = 12
+
+NOTE = np.dtype(
+    record("start", "pitch", "length", "root", "label")
+    + record("gap", "rest", "step")  # since the note before: onset to onset, silence, scale steps
+    # How many notes, up to the one before this, match the song's latest notes in each respect.
+    + record("pitch_run", "step_run", "rhythm_run", "full_run")
+)
+PROGRESS = np.dtype(
+    record("cursor", "notes", "onset", "pitch", kind=np.int32)  # the last two: the word under way
+    + record("lowest", "highest", "phrase_start", "phrase_notes", kind=np.int32)
+    + record("section", "section_notes", kind=np.int32)
+    # Running means of the song's habits.
+    + record("height", "legato", "offbeat", "gap", "leap", "repeated", kind=np.float32)
+    + record("faithful_notes", "faithful_lengths", kind=np.float32)
+)
+# For each lag, how well the song has lately matched itself that far back.
+ONSET, RHYTHM, PITCH, STEP, LENGTH = range(5)  # quickly fading means; add SLOW for lasting ones
+SLOW, RUN, IN_SECTION, MATCHES = 5, 10, 11, 12
+
+_DEGREES = np.array([0, 0, 1, 2, 2, 3, 3, 4, 4, 5, 6, 6])
+_SCALE = np.array([0, 2, 4, 5, 7, 9, 11])
+
+
+class Memory(NamedTuple):
+    """Each array's first axis is the lane. A lane holds one song at a time."""
+
+    slots: Records  # SLOT (lanes, slots)
+    wishes: Records  # WISH (lanes,)
+    notes: Records  # NOTE (lanes, slots); note 0 is a silent stand-in before the song
+    progress: Records  # PROGRESS (lanes,)
+    matches: Any  # float32 (lanes, lags, MATCHES)
+    echoes: Any  # int32 (lanes, ECHOES): the lags that advise the word under way, or 0
+
+
+def empty_memory(lanes: int, slots: int) -> Memory:
+    room = slots + LOOKAHEAD
+    return Memory(
+        np.zeros((lanes, room), SLOT),
+        np.zeros(lanes, WISH),
+        np.zeros((lanes, room), NOTE),
+        np.zeros(lanes, PROGRESS),
+        np.zeros((lanes, room // LAG_STEP + 1, MATCHES), np.float32),
+        np.zeros((lanes, ECHOES), np.int32),
+    )
+
+
+def begin(memory: Memory, lane: int, sheet: Sheet) -> None:
+    memory.slots[lane, : len(sheet.slots)].view(np.int16)[:] = sheet.slots.view(np.int16)
+    memory.wishes[lane] = sheet.wish
+    _forget(memory, lane)
+
+
+@njit(cache=True)
+def _forget(memory: Memory, lane: int) -> None:
+    wish, now, first = memory.wishes[lane], memory.progress[lane], memory.notes[lane, 0]
+    memory.matches[lane] = 0
+    opening = (wish.low + wish.high) // 2 if wish.high else OPENING_PITCH
+    first.start, first.pitch = -BAR_SLOTS, opening - memory.slots[lane, 0].shift
+    now.cursor = now.phrase_start = now.phrase_notes = now.section = now.section_notes = 0
+    now.notes = 1
+    now.lowest, now.highest, now.height = 255, -255, first.pitch
+    now.legato = now.faithful_notes = now.faithful_lengths = 0.5
+    now.offbeat = now.repeated = 0.25
+    now.gap = now.leap = 2.5
+
+
+@njit(cache=True, inline="always")
+def degree(pitch: int) -> int:
+    """Scale steps above C, with a note off the scale counted as its neighbour."""
+    return 7 * (pitch // 12) + _DEGREES[pitch % 12]  # type: ignore[no-any-return]
+
+
+@njit(cache=True, inline="always")
+def stepped(pitch: int, steps: int) -> int:
+    target = degree(pitch) + steps
+    return 12 * (target // 7) + _SCALE[target % 7]  # type: ignore[no-any-return]
+
+
+@njit(cache=True)
+def note_at(slots: Records, notes: Records, count: int, slot: int) -> int:
+    """The index of the latest note to start at or before `slot`."""
+    if slot < 0:
+        return 0
+    return count - 1 if slot >= notes[count - 1].start else slots[slot].note  # type: ignore[no-any-return]
+
+
+@njit(cache=True)
+def sing(memory: Memory, lane: int, length: int) -> None:
+    """Complete the word under way, and move the cursor to its end."""
+    slots, notes, now = memory.slots[lane], memory.notes[lane], memory.progress[lane]
+    last, note = notes[now.notes - 1], notes[now.notes]
+    note.start, note.pitch, note.length = now.onset, now.pitch, length
+    note.root, note.label = slots[now.onset].root, slots[now.onset].label
+    note.gap = min(now.onset - last.start, 2 * BAR_SLOTS)
+    note.rest = now.onset - last.start - last.length
+    note.step = degree(now.pitch) - degree(last.pitch)
+    for slot in range(max(last.start, 0), now.onset):
+        slots[slot].note = now.notes - 1
+    if slots[now.onset].section_start != now.section:
+        now.section, now.section_notes = slots[now.onset].section_start, 0
+        memory.matches[lane, :, IN_SECTION] = 0
+    _compare_with_lags(slots, notes, now, memory.matches[lane])
+    _extend_runs(notes, now.notes)
+    _update_habits(now, last, note)
+    now.notes += 1
+    now.cursor = now.onset + length
+
+
+@njit(cache=True)
+def _compare_with_lags(slots: Records, notes: Records, now: Records, matches: Any) -> None:
+    note = notes[now.notes]
+    for lag in range(1, note.start // LAG_STEP + 1):
+        then = note.start - lag * LAG_STEP
+        other = notes[note_at(slots, notes, now.notes, then)]
+        together, same_pitch = other.start == then, other.pitch == note.pitch
+        same_length = together and other.length == note.length
+        same_gap = together and other.gap == note.gap
+        for kind, hit in enumerate(
+            (together, same_gap, same_pitch, other.step == note.step, same_length)
+        ):
+            matches[lag, kind] += np.float32(0.5) * (np.float32(hit) - matches[lag, kind])
+            slow = SLOW + kind
+            matches[lag, slow] += np.float32(0.125) * (np.float32(hit) - matches[lag, slow])
+        same_note = together and same_pitch
+        matches[lag, RUN] = (matches[lag, RUN] + 1) * same_note
+        matches[lag, IN_SECTION] += same_note
+        if lag * LAG_STEP == slots[note.start].last_lag:
+            now.faithful_notes += 0.02 * (same_note - now.faithful_notes)
+            now.faithful_lengths += 0.02 * together * (same_length - now.faithful_lengths)
+
+
+@njit(cache=True)
+def _extend_runs(notes: Records, latest: int) -> None:
+    note = notes[latest]
+    for index in range(latest, max(latest - RECALL, 1), -1):
+        other, after = notes[index - 1], notes[index]
+        same_pitch, same_gap = other.pitch == note.pitch, other.gap == note.gap
+        after.pitch_run = (other.pitch_run + 1) * same_pitch
+        after.step_run = (other.step_run + 1) * (other.step == note.step)
+        after.rhythm_run = (other.rhythm_run + 1) * same_gap
+        after.full_run = (other.full_run * same_gap + 1) * same_pitch
+    oldest = notes[max(latest - RECALL, 1)]
+    oldest.pitch_run = oldest.step_run = oldest.rhythm_run = oldest.full_run = 0
+
+
+@njit(cache=True)
+def _update_habits(now: Records, last: Records, note: Records) -> None:
+    weight = 1 / (now.notes + 3)  # the starting values count as three notes
+    now.height += (note.pitch - now.height) / now.notes
+    now.offbeat += weight * (note.start % 2 - now.offbeat)
+    now.repeated += weight * ((note.pitch == last.pitch) - now.repeated)
+    now.leap += weight * (min(abs(note.pitch - last.pitch), 12) - now.leap)
+    now.gap += weight * (min(note.gap, 8) - now.gap)
+    if note.gap > 1:
+        now.legato += weight * ((note.rest == 0) - now.legato)
+    now.lowest, now.highest = min(now.lowest, note.pitch), max(now.highest, note.pitch)
+    if note.rest >= BREATH or note.gap >= 8:
+        now.phrase_start, now.phrase_notes = note.start, 0
+    now.phrase_notes += 1
+    now.section_notes += 1

@@ -1,0 +1,1 @@
+"""Form and chords: hidden Markov models fitted once, and shipped as arrays."""

@@ -1,0 +1,1 @@
+"""Work between services. The database row is the job; a message only says "look"."""

@@ -1,0 +1,56 @@
+"""The Celery app, and announcing queues through it without ever making a request wait."""
+
+import logging
+import threading
+
+from celery import Celery
+
+from topline.settings import Settings
+
+LOOK = "topline.look"  # the only task; its argument is the queue to look at
+log = logging.getLogger(__name__)
+
+
+def celery_app(settings: Settings) -> Celery:
+    app = Celery("topline", broker=settings.broker_url or "memory://", set_as_current=False)
+    app.conf.update(
+        task_ignore_result=True,
+        task_publish_retry=False,  # the sweeper announces again
+        broker_connection_max_retries=None,
+        broker_connection_retry_on_startup=True,
+        broker_connection_timeout=1,
+        broker_transport_options=(
+            {"polling_interval": 0.005}  # memory:// would look once a second
+            if settings.embedded
+            else {"socket_timeout": 1, "socket_connect_timeout": 1, "max_retries": 0}
+        ),
+        worker_enable_remote_control=False,
+        worker_hijack_root_logger=False,
+        worker_prefetch_multiplier=1,  # leave other messages to other workers
+    )
+    return app
+
+
+class Announcer:
+    """Publishes from a thread of its own. Calls made meanwhile for one queue become one message."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._app = celery_app(settings)
+        self._queues: set[str] = set()
+        self._changed = threading.Condition()
+        threading.Thread(target=self._publish, name="announcer", daemon=True).start()
+
+    def __call__(self, queue: str) -> None:
+        with self._changed:
+            self._queues.add(queue)
+            self._changed.notify()
+
+    def _publish(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._queues)
+                queue = self._queues.pop()
+            try:
+                self._app.send_task(LOOK, (queue,), queue=queue)
+            except Exception as error:  # each broker has its own errors, and none is fatal here
+                log.warning("could not announce %s: %s", queue, error)

@@ -1,0 +1,46 @@
+"""A Celery worker that serves some stages."""
+
+import logging
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+from celery.worker import state
+from sqlalchemy.exc import OperationalError
+
+from topline.jobs.broker import LOOK, celery_app
+from topline.jobs.stage import Stage, work_batch
+from topline.store.database import Database
+
+log = logging.getLogger(__name__)
+
+
+def run_worker(db: Database, stages: Sequence[Stage[Any]]) -> None:
+    """Serve until stopped. On SIGTERM the batch in hand is finished first."""
+    # Each thread needs an app of its own: with a shared one, only the last queue is consumed.
+    app = celery_app(db.settings)
+    app.set_current()
+
+    def look(_queue: str) -> None:
+        try:
+            # Stages take turns, so that a long queue does not starve its neighbour.
+            while state.should_stop is None and sum(work_batch(db, stage) for stage in stages):
+                pass
+        except OperationalError as error:
+            log.warning("the database is away: %s", error.orig)
+
+    app.task(look, name=LOOK, shared=False)
+    own_process = threading.current_thread() is threading.main_thread()
+    worker = (app.Worker if own_process else app.WorkController)(
+        queues=[stage.queue for stage in stages],
+        pool_cls="solo",  # CUDA and OpenMP do not survive a fork
+        concurrency=1,
+        quiet=True,
+        redirect_stdouts=False,
+        without_mingle=True,
+        without_gossip=True,
+        without_heartbeat=True,
+    )
+    for stage in stages:
+        db.announce(stage.queue)
+    worker.start()

@@ -1,0 +1,80 @@
+"""Chord progressions as people type them."""
+
+import re
+from collections.abc import Mapping
+from itertools import cycle
+
+from topline.errors import InputError, quoted
+from topline.music.chord import NO_CHORD, Chord, chord_symbol, parse_chord
+from topline.music.form import PART_NAME, parse_part
+from topline.music.key import Key
+from topline.music.pitch import plain
+from topline.music.song import BEAT, MAX_BARS, ChordSpan, Part
+
+Bar = tuple[Chord | None, Chord | None, Chord | None, Chord | None]  # the chord on each beat
+Progressions = dict[Part | None, list[Bar]]  # None stands for every part that is not named
+_HEADING = re.compile(rf"\b({PART_NAME})\s*[:=]", re.IGNORECASE)
+_SEPARATOR = re.compile(r"[\s,;]+(?:[->→]+[\s,]+)?|-?[>→]|-(?=[A-G])")
+_SHARES = {1: (0, 0, 0, 0), 2: (0, 0, 1, 1), 3: (0, 0, 1, 2), 4: (0, 1, 2, 3)}
+
+
+def parse_progressions(chords: str | Mapping[str, str]) -> Progressions:
+    """Read one progression for the whole song, or `verse: C G; chorus: F G` for some parts."""
+    if isinstance(chords, str):
+        opening, *named = _HEADING.split(plain(chords))
+        pairs = list(zip(named[::2], named[1::2], strict=True))
+    else:
+        opening, pairs = "", list(chords.items())
+    progressions: Progressions = {}
+    if opening.strip() or not pairs:
+        progressions[None] = parse_progression(opening)
+    for name, text in pairs:
+        part = parse_part(name, "chords")
+        if part in progressions:
+            raise InputError("chords", f"the {part} is given twice; give each part once")
+        progressions[part] = parse_progression(text)
+    return progressions
+
+
+def parse_progression(text: str) -> list[Bar]:
+    """Read `C G Am F`, a bar each, or `C | G Am | F . . G`, where chords share their bar."""
+    cells = [
+        [token for token in _SEPARATOR.split(cell) if token] for cell in plain(text).split("|")
+    ]
+    if len(cells) == 1:
+        cells = [[token] for token in cells[0]]
+    cells = [cell for cell in cells if cell]
+    if not 0 < len(cells) <= MAX_BARS:
+        raise InputError("chords", f"give from 1 to {MAX_BARS} bars of chords, such as C G Am F")
+    bars: list[Bar] = []
+    sounding: Chord | None = None
+    for cell in cells:
+        if len(cell) not in _SHARES:
+            raise InputError(
+                "chords", f"the bar {quoted(' '.join(cell))} has more than four chords; add a |"
+            )
+        if cell == ["%"] and bars:
+            bars.append(bars[-1])
+            continue
+        shared = []
+        for token in cell:
+            if token not in (".", "/"):  # these hold the chord before
+                sounding = None if token.upper() in NO_CHORD else parse_chord(token)
+            shared.append(sounding)
+        first, second, third, fourth = (shared[place] for place in _SHARES[len(cell)])
+        bars.append((first, second, third, fourth))
+    return bars
+
+
+def repeated(bars: list[Bar], length: int) -> list[Bar]:
+    return [bar for _, bar in zip(range(length), cycle(bars), strict=False)]
+
+
+def chord_spans(bars: list[Bar], key: Key, start: int = 0) -> list[ChordSpan]:
+    beats = [chord for bar in bars for chord in bar]
+    changes = [beat for beat, chord in enumerate(beats) if not beat or chord != beats[beat - 1]]
+    return [
+        ChordSpan(chord_symbol(chord, key), start + first * BEAT, (last - first) * BEAT)
+        for first, last in zip(changes, [*changes[1:], len(beats)], strict=False)
+        if (chord := beats[first])
+    ]

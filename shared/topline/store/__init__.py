@@ -1,0 +1,1 @@
+"""What must last: tables, migrations, queries and the model registry."""

@@ -1,0 +1,101 @@
+"""Connections and transactions, alike on SQLite and Postgres."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url, text
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError
+
+from topline.errors import InputError
+from topline.settings import Settings
+
+_MIGRATION_LOCK = 0x70_9117E
+
+
+class Database:
+    """`announce` is called, after a commit, with each queue to which that commit added jobs."""
+
+    def __init__(self, settings: Settings, announce: Callable[[str], None] = lambda queue: None):
+        self.settings = settings
+        self.announce = announce
+        self.engine = _engine(settings)
+        self._is_sqlite = self.engine.dialect.name == "sqlite"
+        # SQLite's own wait for its one write lock sleeps in steps of up to 100 ms.
+        self._writer: AbstractContextManager[Any] = (
+            threading.Lock() if self._is_sqlite else nullcontext()
+        )
+
+    def read(self) -> Connection:
+        """A connection for a `with` block. Nothing written through it is kept."""
+        return self.engine.connect()
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """One transaction. On SQLite it is the only one writing, so what it reads stays true."""
+        with self._writer, self.engine.begin() as connection:
+            if self._is_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            queues: set[str] = set()
+            connection.info["queues"] = queues
+            yield connection
+        for queue in queues:
+            self.announce(queue)
+
+    def migrate(self, revision: str = "heads") -> None:
+        """Bring the tables up to date. Several processes may call this at once."""
+        from alembic import command
+        from alembic.config import Config
+
+        config = Config()
+        folder = Path(__file__).with_name("migrations")
+        config.set_main_option("script_location", str(folder).replace("%", "%%"))
+        with self.write() as connection:
+            if not self._is_sqlite:
+                connection.execute(text(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"))
+            config.attributes["connection"] = connection
+            command.upgrade(config, revision)
+
+
+def open_database(
+    settings: Settings, announce: Callable[[str], None] = lambda queue: None
+) -> Database:
+    database = Database(settings, announce)
+    database.migrate()
+    return database
+
+
+def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
+    """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def _engine(settings: Settings) -> Engine:
+    if settings.database_url is None:
+        url = URL.create("sqlite", database=str(settings.folder() / "topline.db"))
+        engine = create_engine(url, connect_args={"timeout": 30}, max_overflow=-1)
+        event.listen(engine, "connect", _prepare_sqlite)
+        return engine
+    try:
+        url = make_url(settings.database_url)
+        if url.get_backend_name() not in ("postgres", "postgresql"):
+            raise ValueError
+    except (ArgumentError, ValueError):
+        raise InputError(
+            "TOPLINE_DATABASE_URL", "write it as postgresql://user:password@host/database"
+        ) from None
+    return create_engine(
+        url.set(drivername="postgresql+psycopg"),
+        pool_pre_ping=True,
+        pool_size=10,
+        connect_args={"connect_timeout": 5},
+    )
+
+
+def _prepare_sqlite(connection: Any, _record: object) -> None:
+    connection.isolation_level = None  # `write` begins transactions itself
+    connection.execute("PRAGMA journal_mode = WAL")
+    connection.execute("PRAGMA foreign_keys = ON")

@@ -1,0 +1,128 @@
+"""Real Topline processes, Postgres and Redis on free loopback ports, for tests and benchmarks."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import psycopg
+import redis
+
+TOPLINE = str(Path(sys.executable).with_name("topline"))
+Environment = dict[str, str]
+
+
+def postgres_programs() -> Path | None:
+    """Debian keeps the server's programs off the PATH."""
+    found = shutil.which("initdb") or max(
+        Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=""
+    )
+    return Path(found).resolve().parent if found else None
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+def wait_until(ready: Callable[[], object], seconds: float = 120) -> None:
+    deadline = time.monotonic() + seconds
+    while not ready():
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"still not true after {seconds} s: {ready}")
+        time.sleep(0.02)
+
+
+def _connects(connect: Callable[[], object]) -> bool:
+    try:
+        connect()
+    except (psycopg.OperationalError, redis.ConnectionError):
+        return False
+    return True
+
+
+@contextmanager
+def ended(process: subprocess.Popen[str]) -> Iterator[subprocess.Popen[str]]:
+    with process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@contextmanager
+def postgres_server() -> Iterator[str]:
+    """The URL of a throwaway server, without a database's name."""
+    programs, port = postgres_programs(), free_port()
+    assert programs
+    user = "postgres" if os.geteuid() == 0 else None  # Postgres refuses to run as root
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, user)
+
+        def run(program: str, *arguments: str) -> None:
+            command = [str(programs / program), "-D", folder, *arguments]
+            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+
+        run("initdb", "-U", "topline", "-A", "trust", "-E", "UTF8", "--no-sync")
+        options = f"-p {port} -h 127.0.0.1 -k '' -c max_connections=200"
+        run("pg_ctl", "start", "-w", "-o", options, "-l", f"{folder}/log")
+        try:
+            yield f"postgresql://topline@127.0.0.1:{port}"
+        finally:
+            run("pg_ctl", "stop", "-m", "immediate")
+
+
+def new_database(server: str) -> str:
+    name = f"topline_{time.monotonic_ns()}"
+    with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}".encode())
+    return f"{server}/{name}"
+
+
+@contextmanager
+def redis_server(port: int | None = None) -> Iterator[str]:
+    port = port or free_port()
+    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+    with ended(subprocess.Popen(command, stdout=subprocess.DEVNULL, text=True)):
+        with redis.Redis("127.0.0.1", port) as client:
+            wait_until(lambda: _connects(client.ping))
+        yield f"redis://127.0.0.1:{port}/0"
+
+
+@contextmanager
+def topline(environment: Environment, *arguments: str) -> Iterator[subprocess.Popen[str]]:
+    inherited = {name: v for name, v in os.environ.items() if not name.startswith("TOPLINE_")}
+    process = subprocess.Popen(
+        [TOPLINE, *arguments], env=inherited | environment, stdout=subprocess.PIPE, text=True
+    )
+    with ended(process):
+        yield process
+
+
+class Stack(ExitStack):
+    """`topline serve`, and with a broker the sweeper and the named workers, each a process."""
+
+    def __init__(self, environment: Environment, workers: tuple[str, ...] = (), port: int = 0):
+        super().__init__()
+        self.environment = environment
+        self.api = self.start("serve", "--port", str(port))
+        self.workers = {name: self.start("worker", name) for name in workers}
+        if "TOPLINE_BROKER_URL" in environment:
+            self.start("sweeper")
+        assert self.api.stdout
+        announced = re.search(r"http://\S+", self.api.stdout.readline())
+        if not announced:
+            self.close()
+            raise RuntimeError("the server did not start")
+        self.url = announced[0]
+
+    def start(self, *arguments: str) -> subprocess.Popen[str]:
+        return self.enter_context(topline(self.environment, *arguments))
