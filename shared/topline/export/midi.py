@@ -4,7 +4,7 @@ import struct
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-import symusic
+from symusic.core import NoteTickList, ScoreTick, TrackTick
 
 from topline.export.text import chord_changes, printable, section_name
 from topline.music.arrange import Track, arrange
@@ -25,11 +25,11 @@ def song_to_midi(song: Song) -> bytes:
     return header + _conductor(song) + players[_HEADER.size :]
 
 
-def _score(tracks: Sequence[Track]) -> symusic.types.Score:
-    score = symusic.Score(RESOLUTION)
+def _score(tracks: Sequence[Track]) -> ScoreTick:
+    score = ScoreTick(RESOLUTION)
     for track in tracks:
-        written = symusic.Track(track.name, track.program, track.is_drum)
-        written.notes = symusic.Note.from_numpy(
+        written = TrackTick(track.name, track.program, track.is_drum)
+        written.notes = NoteTickList.from_numpy(
             np.array([note.start for note in track.notes], np.int32) * _SCALE,
             np.array([note.duration for note in track.notes], np.int32) * _SCALE,
             np.array([note.pitch for note in track.notes], np.int8),

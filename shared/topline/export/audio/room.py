@@ -23,7 +23,7 @@ def _response() -> NDArray[np.complex64]:
     echo *= amplitude(_WET) / np.linalg.norm(echo, axis=1, keepdims=True)
     hertz = np.fft.rfftfreq(_SIZE, 1 / RATE)
     band = hertz**2 / (hertz**2 + 200**2) / (1 + (hertz / 5000) ** 2)
-    return (1 + np.fft.rfft(echo, _SIZE) * band).astype(np.complex64)
+    return np.asarray(1 + np.fft.rfft(echo, _SIZE) * band, np.complex64)
 
 
 def in_room(dry: Wave) -> Samples:

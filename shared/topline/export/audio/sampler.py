@@ -106,7 +106,7 @@ def _sound(zone: Zone, pitch: int, frames: int) -> Wave:
         looping = index[np.searchsorted(index, loop.stop) :]
         looping -= (looping - loop.start) // len(loop) * len(loop)
     sound = _filtered(wave[index] + np.diff(wave)[index] * between, zone, pitch)
-    times = np.arange(frames, dtype=np.float32) / RATE
+    times = np.arange(frames, dtype=np.float32) / np.float32(RATE)
     rise, fall = _envelope(settings, Gen.VOLUME_ENVELOPE, pitch, times)
     # Fonts are voiced for hardware that applied only 0.4 of the stated attenuation.
     gain = amplitude(-0.04 * max(0, settings[Gen.ATTENUATION])) / FULL_SCALE
@@ -128,7 +128,7 @@ def _envelope(settings: dict[int, int], first: Gen, pitch: int, times: Wave) -> 
 def _filtered(sound: Wave, zone: Zone, pitch: int) -> Wave:
     """A two-pole low-pass that follows its envelope, applied to half-overlapping windows."""
     settings, hops = zone.settings, len(sound) // _HOP + 2
-    times = (np.arange(hops, dtype=np.float32) + 0.5) * _HOP / RATE
+    times = ((np.arange(hops) + 0.5) * _HOP / RATE).astype(np.float32)
     rise, fall = _envelope(settings, Gen.FILTER_ENVELOPE, pitch, times)
     cents = settings[Gen.CUTOFF] + settings[Gen.ENVELOPE_TO_CUTOFF] * rise * (1 - fall)
     if cents.min() >= _OPEN:
