@@ -1,0 +1,51 @@
+// The API's documents. Time is in ticks, 24 to the beat; pitch is a MIDI number.
+
+interface Note {
+  pitch: number;
+  start: number;
+  duration: number;
+  velocity?: number;
+}
+
+interface Song {
+  title: string;
+  key: string;
+  tempo: number;
+  meter: string;
+  style: string;
+  sections: { part: string; label: string; bars: number }[];
+  chords: { symbol: string; start: number; duration: number }[];
+  melody: Note[];
+  origin: Record<string, unknown>;
+}
+
+interface SongResource {
+  id: string;
+  status: "queued" | "running" | "done" | "failed";
+  song: Song;
+  error: string | null;
+  parent: string | null;
+}
+
+/** A song as it is played and drawn: the answer of POST /v1/arrangements. */
+interface Arrangement {
+  tempo: number;
+  style: string;
+  ticks: number;
+  bar_ticks: number;
+  sections: { part: string; start: number; duration: number; scale: number[] }[];
+  chords: { symbol: string; start: number; duration: number; tones: number[] }[];
+  /** Each track's name, with its notes in order of start. */
+  tracks: { Melody: Note[] } & Record<string, Note[]>;
+}
+
+/** One sound file, which holds each of `pitches` for `seconds`. */
+interface Bank {
+  url: string;
+  pitches: number[];
+  seconds: number;
+  usual: boolean;
+}
+
+/** From one tick up to another. */
+type Span = [number, number];
