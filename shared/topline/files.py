@@ -1,6 +1,5 @@
 """Writing files so that a reader sees the old content or the new, never a part."""
 
-import os
 import secrets
 import shutil
 from pathlib import Path
@@ -15,7 +14,7 @@ def write_whole(path: Path, content: bytes) -> None:
         draft.write_bytes(content)
         if path.exists():
             shutil.copymode(path, draft)
-        os.replace(draft, path)
+        draft.replace(path)
     except BaseException:
         draft.unlink(missing_ok=True)
         raise

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from topline.melody.sixteenths import Word, companion_nats, require_common_time, slots_in, words_of
+from topline.melody.sixteenths import Word, companion_nats, slots_in, words_of
+from topline.music.draft import require_common_time
 from topline.music.song import SIXTEENTH, Song
 
 SectionNats = Callable[[Song, list[Word]], NDArray[np.float64]]

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from topline.errors import InputError
 from topline.music.song import SIXTEENTH, Note, Song
 
 BAR_SLOTS = 16
@@ -46,10 +45,3 @@ def companion_nats(notes: int, hidden: int) -> float:
 
 def slots_in(song: Song) -> int:
     return song.ticks // SIXTEENTH
-
-
-def require_common_time(song: Song) -> None:
-    if song.meter not in ("4/4", "2/2", "2/4"):
-        raise InputError(
-            "meter", f"the models write in 4/4, 2/2 and 2/4, and this song is in {song.meter}"
-        )

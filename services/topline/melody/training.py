@@ -46,7 +46,7 @@ def train(
     course: Course,
     schedule: Schedule,
     checkpoint: Path | None = None,
-    accept: Callable[[nn.Module, list[float]], bool] = lambda network, exams: True,
+    accept: Callable[[nn.Module], bool] = lambda network: True,
 ) -> list[float]:
     """Leave the best epoch's weights in `network`, and return the exam after each epoch.
 
@@ -79,7 +79,7 @@ def train(
                 average(list(mean.parameters()), list(network.parameters()), 0)
                 bar.update(epoch + share - bar.n)
             exam = course.exam(mean)
-            if not math.isfinite(exam) or not accept(mean, [*exams, exam]):
+            if not math.isfinite(exam) or not accept(mean):
                 break
             if exam < min(exams):
                 best.load_state_dict(mean.state_dict())

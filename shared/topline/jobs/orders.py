@@ -7,7 +7,7 @@ from pydantic import Field, TypeAdapter
 from sqlalchemy import Connection
 
 from topline.jobs.rows import INTERACTIVE, Job, enqueue
-from topline.music.request import Harmonize, Request, Rewrite, Score
+from topline.music.request import Harmonize, Request, Rewrite, Score, with_model
 from topline.music.song import Song, song_to_json, stored_song
 from topline.store.models import find_card
 from topline.store.songs import add_song, fail_song
@@ -36,8 +36,8 @@ def place_order(
     """Store a song to come and its first job. Returns its id, or None if its key is taken."""
     request = order.request
     if not isinstance(request, Harmonize):
-        model = find_card(connection, request.model).reference
-        request = request.model_copy(update={"model": model})
+        card = find_card(connection, request.model)
+        request = with_model(request, card.reference, card.architecture)
     song_id = add_song(connection, request=request.model_dump_json(exclude_none=True), **columns)
     if song_id:
         queue = "melody" if isinstance(request, Rewrite | Score) else "structure"

@@ -1,10 +1,20 @@
 """A draft is a song with its form and chords, and only the notes that the user gave."""
 
+from msgspec.structs import replace
+
 from topline.errors import InputError
 from topline.music.request import Continue, Harmonize, Request, Rewrite, parse_bars
 from topline.music.song import BAR, BEAT, MAX_BARS, Song
 
 Span = tuple[int, int]  # ticks
+COMMON_TIME = ("4/4", "2/2", "2/4")
+
+
+def require_common_time(song: Song) -> None:
+    if song.meter not in COMMON_TIME:
+        raise InputError(
+            "meter", f"the models write in 4/4, 2/2 and 2/4, and this song is in {song.meter}"
+        )
 
 
 def check_source(song: Song, request: Request) -> None:
@@ -13,10 +23,7 @@ def check_source(song: Song, request: Request) -> None:
         raise InputError("song", f"it has no melody to {request.task}; add some notes")
     if isinstance(request, Harmonize):
         return
-    if song.meter not in ("4/4", "2/2", "2/4"):
-        raise InputError(
-            "meter", f"the models write in 4/4, 2/2 and 2/4, and this song is in {song.meter}"
-        )
+    require_common_time(song)
     if isinstance(request, Continue) and song.bars > MAX_BARS - 8:
         raise InputError("song", f"it is too near the limit of {MAX_BARS} bars to be continued")
     if isinstance(request, Rewrite):
@@ -31,3 +38,15 @@ def singable(song: Song) -> list[Span]:
     """The sung sections, with room before each for a pickup and after each for its last notes."""
     spans = [(start, end) for section, start, end in song.spans() if section.sung]
     return [(max(start - BAR, 0), min(end + 2 * BEAT, song.ticks)) for start, end in spans]
+
+
+def finished(song: Song, request: Request, **facts: object) -> Song:
+    """The song with the request's title and style, and a record of how it was made."""
+    asked = request.model_dump(exclude_none=True)
+    made_by = {name: asked[name] for name in ("seed", "model") if name in asked}
+    return replace(
+        song,
+        title=asked.get("title", song.title),
+        style=asked.get("style", song.style),
+        origin={"request": asked, **made_by, **facts},
+    )

@@ -9,7 +9,7 @@ from topline.music.chord import NO_CHORD, Chord, chord_symbol, parse_chord
 from topline.music.form import PART_NAME, parse_part
 from topline.music.key import Key
 from topline.music.pitch import plain
-from topline.music.song import BEAT, MAX_BARS, ChordSpan, Part
+from topline.music.song import BAR, MAX_BARS, ChordSpan, Part, Song
 
 Bar = tuple[Chord | None, Chord | None, Chord | None, Chord | None]  # the chord on each beat
 Progressions = dict[Part | None, list[Bar]]  # None stands for every part that is not named
@@ -70,11 +70,27 @@ def repeated(bars: list[Bar], length: int) -> list[Bar]:
     return [bar for _, bar in zip(range(length), cycle(bars), strict=False)]
 
 
-def chord_spans(bars: list[Bar], key: Key, start: int = 0) -> list[ChordSpan]:
+def chord_spans(bars: list[Bar], key: Key, start: int = 0, bar_ticks: int = BAR) -> list[ChordSpan]:
+    beat_ticks = bar_ticks // 4
     beats = [chord for bar in bars for chord in bar]
     changes = [beat for beat, chord in enumerate(beats) if not beat or chord != beats[beat - 1]]
     return [
-        ChordSpan(chord_symbol(chord, key), start + first * BEAT, (last - first) * BEAT)
+        ChordSpan(chord_symbol(chord, key), start + first * beat_ticks, (last - first) * beat_ticks)
         for first, last in zip(changes, [*changes[1:], len(beats)], strict=False)
         if (chord := beats[first])
     ]
+
+
+def bars_of(song: Song) -> list[Bar]:
+    """The chord at each quarter of each bar."""
+    quarter = song.bar_ticks / 4
+    beats: list[Chord | None] = [None] * (4 * song.bars)
+    for span in song.chords:
+        first, last = round(span.start / quarter), round(span.end / quarter)
+        beats[first:last] = [parse_chord(span.symbol)] * (last - first)
+    return list(zip(beats[::4], beats[1::4], beats[2::4], beats[3::4], strict=True))
+
+
+def transposed(bars: list[Bar], semitones: int) -> list[Bar]:
+    moved = {chord: chord and chord.transposed(semitones) for bar in set(bars) for chord in bar}
+    return [(moved[a], moved[b], moved[c], moved[d]) for a, b, c, d in bars]

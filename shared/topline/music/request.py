@@ -198,6 +198,13 @@ Request = Compose | Continue | Rewrite | Harmonize | Score
 AnyOptions = TypeVar("AnyOptions", bound=BaseModel)
 
 
+def with_model(request: Request, reference: str, architecture: str) -> Request:
+    """The request, tied to one version of a model that can do what it asks."""
+    if architecture == "word-lstm" and getattr(request, "density", None):
+        raise InputError("density", "word-lstm has no such control; drop it, or use topline")
+    return request.model_copy(update={"model": reference})
+
+
 def parse_options(kind: type[AnyOptions], options: Mapping[str, object]) -> AnyOptions:
     try:
         return kind.model_validate(dict(options))

@@ -11,6 +11,7 @@ from topline.api.context import LONGEST_WAIT, Db, Patience, Waiting
 from topline.api.downloads import download
 from topline.api.song_resource import Ordering, SongResource, finished_song, song_response
 from topline.export import FORMATS, export
+from topline.export.audio import check_length
 from topline.jobs.rows import enqueue
 from topline.music.request import Compose
 from topline.store.database import Database
@@ -40,6 +41,7 @@ async def song_file(
         raise HTTPException(404, f"there is no such format; choose from {', '.join(FORMATS)}")
     song = await run_in_threadpool(finished_song, db, song_id)
     if FORMATS[ending].is_audio:
+        check_length(song.seconds)
         content = await _audio(db, waiter, f"{song_id}.{ending}")
     else:
         content = await run_in_threadpool(export, song, ending)

@@ -1,7 +1,7 @@
 """How the network is taught: many songs side by side, a few dozen words at a time."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -28,11 +28,11 @@ class WholeSongCourse:
     songs: Sequence[tuple[Song, int]]  # each with its dialect; the model writes in dialect 0
     validation: Sequence[Song]
     lanes: int = 24
-    rearranging: float = 0.0  # the chance of each augmentation
-    doubling: float = 0.0
-    turning: float = 0.0
-    teachers: Sequence[Network] = field(default=())  # their mean prediction is learnt as well
+    teachers: Sequence[nn.Module] = ()  # their mean prediction is learnt as well
     teachers_share: float = 0.8
+    rearranging: float = 0.4  # the chance of each augmentation
+    doubling: float = 0.15
+    turning: float = 0.3
 
     def exam(self, network: nn.Module) -> float:
         assert isinstance(network, Network)

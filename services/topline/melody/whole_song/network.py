@@ -83,6 +83,11 @@ class Network(nn.Module):
         self.lstm = nn.LSTM(reading, hidden, batch_first=True)
         self.choosers = nn.ModuleList(Chooser(c, hidden, width, dropout / 2) for c in CHOICES)
 
+    def set_dropout(self, dropout: float) -> None:
+        self.dropout = dropout
+        for chooser in self.choosers:
+            chooser.dropout = dropout / 2
+
     def read(self, cues: Cues, snap: Snap = leave) -> Tensor:
         """The LSTM's input: the last word, the place, and how the same label went before."""
         gauges = snap(torch.cat([cues.gauges, cues.traits[:, 0]], 1))

@@ -78,3 +78,12 @@ def upgrade() -> None:
         sa.Column("copy_index", sa.LargeBinary, nullable=False),
         sa.PrimaryKeyConstraint("name", "version", name="pk_models"),
     )
+    op.create_table(
+        "trainings",
+        sa.Column("id", sa.Text),
+        sa.Column("options", sa.Text, nullable=False),
+        sa.Column("model", sa.Text),
+        sa.Column("error", sa.Text),
+        sa.Column("created_at", _MOMENT, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_trainings"),
+    )

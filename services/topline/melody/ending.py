@@ -1,0 +1,42 @@
+"""Finishing touches that a model of sixteenths within a bar cannot make."""
+
+from msgspec.structs import replace
+
+from topline.melody.brief import Brief
+from topline.melody.sixteenths import BAR_SLOTS, Word
+from topline.music.chord import parse_chord
+from topline.music.song import BAR, BEAT, SIXTEENTH, Note
+
+
+def notes_of(words: list[Word], brief: Brief) -> list[Note]:
+    """A word of one bar means "at least a bar", so it rings on into a long rest after it."""
+    notes = [Note(pitch, start * SIXTEENTH, length * SIXTEENTH) for start, pitch, length in words]
+    for place in [place for place, word in enumerate(words) if word.length == BAR_SLOTS]:
+        rest = _room(notes, place, brief) - BAR
+        notes[place] = replace(notes[place], duration=BAR + min(rest // BEAT * BEAT // 2, BAR // 2))
+    return notes
+
+
+def resolved(notes: list[Note], brief: Brief) -> list[Note]:
+    """If the song's last note is ours, bring it to rest on a tone of the tonic chord."""
+    song = brief.song
+    if not notes or brief.careful or (song.melody and song.melody[-1].start > notes[-1].start):
+        return notes
+    last = notes[-1]
+    duration = max(last.duration, min(_room(notes, len(notes) - 1, brief), BAR // 2))
+    key = next(song.key_of(s) for s, _, end in song.spans() if last.start < end)
+    heard = last.start + duration // 2
+    under = next((parse_chord(c.symbol).tones for c in song.chords if c.start <= heard < c.end), ())
+    triad = [(key.tonic + step) % 12 for step in (0, 4 - key.minor, 7)]
+    restful = [tone for tone in triad if tone in under] or under or triad
+    low, high = brief.range or (21, 108)
+    options = [pitch for pitch in range(low, high + 1) if pitch % 12 in restful] or [last.pitch]
+    pitch = min(options, key=lambda p: abs(p - last.pitch) - 2.5 * (p % 12 == key.tonic))
+    return [*notes[:-1], Note(pitch, last.start, duration)]
+
+
+def _room(notes: list[Note], place: int, brief: Brief) -> int:
+    """Ticks from a note's start to the next note, or to the end of what may be written."""
+    start = notes[place].start
+    end = next(end for _, end in brief.free if start < end * SIXTEENTH) * SIXTEENTH
+    return min([end, *(note.start for note in notes[place + 1 : place + 2])]) - start

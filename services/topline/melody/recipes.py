@@ -1,0 +1,180 @@
+"""From songs to a model with a card: the recipes, fine-tuning, and the stop before copying."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from msgspec.structs import replace
+from torch import nn
+
+from topline.errors import InputError
+from topline.melody.brief import brief_of
+from topline.melody.ending import notes_of
+from topline.melody.models import MelodyModel, Network, network_of, weights_of
+from topline.melody.scoring import total
+from topline.melody.sixteenths import slots_in, words_of
+from topline.melody.training import Course, Schedule, train
+from topline.melody.whole_song.course import WholeSongCourse
+from topline.melody.whole_song.network import Network as WholeSongNetwork
+from topline.melody.word_lstm.course import WordCourse, new_network
+from topline.melody.word_lstm.network import Network as WordNetwork
+from topline.music.corpus import CorpusSong
+from topline.music.draft import COMMON_TIME
+from topline.music.guard import COPY_RUN, CopyIndex
+from topline.music.pitch import parse_range
+from topline.music.request import Rewrite
+from topline.music.song import SIXTEENTH, Note, Song, normalised, single_line
+from topline.music.training import Training
+from topline.store.shipped import Card, Model, version_of
+
+_DIALECTS = 4  # corpora after this many share the last dialect
+_MOST_COPIED = 0.02  # of the notes of unguarded samples, beyond what the starting weights copy
+
+
+class Material(NamedTuple):
+    songs: list[tuple[Song, int]]  # each with the place of its corpus
+    validation: list[Song]  # from the first corpus, whose style the model writes in
+
+
+def usable(song: Song) -> bool:
+    sung = any(s.sung and a <= n.start < b for s, a, b in song.spans() for n in song.melody)
+    return sung and song.meter in COMMON_TIME and "doubtful" not in song.origin
+
+
+def material_of(corpora: Mapping[str, Sequence[CorpusSong]]) -> Material:
+    """Songs keep their split. If none validates, every sixth training song does so instead."""
+    first, *others = ([s for s in songs if usable(s.song)] for songs in corpora.values())
+    songs = [s.song for s in first if s.split == "train"]
+    validation = [s.song for s in first if s.split == "validation"]
+    if not validation:
+        validation = songs[::6]
+        del songs[::6]
+    if not songs:
+        raise InputError(
+            "corpus",
+            f"{next(iter(corpora))} needs at least two training songs with a melody in 4/4, 2/2 "
+            "or 2/4; add some",
+        )
+    placed = [(song, 0) for song in songs]
+    for place, corpus in enumerate(others, start=1):
+        placed += [(s.song, min(place, _DIALECTS)) for s in corpus if s.split == "train"]
+    return Material(placed, validation)
+
+
+def copy_index(songs: Sequence[Song], also: bytes = b"") -> bytes:
+    """Holds each song as it sounds, and as a model saw it: in one key, and on sixteenths."""
+    melodies = [single_line(song.melody) for song in songs]
+    for song in songs:
+        words, _ = words_of(normalised(song).melody, slots_in(song))
+        melodies.append([Note(pitch, start * SIXTEENTH, 1) for start, pitch, _ in words])
+    return CopyIndex.of(melodies, also).to_bytes()
+
+
+def build_model(
+    options: Training,
+    material: Material,
+    data: dict[str, str],
+    base: Model | None,
+    teachers: Sequence[Model],
+    device: torch.device,
+    checkpoint: Path | None = None,
+) -> Model:
+    """Train from nothing, or tune `base`. `data` credits the corpora on the card."""
+    torch.manual_seed(options.seed)
+    songs = [song for song, _ in material.songs]
+    network, course, schedule = _recipe(options, material, base, teachers, device)
+    own_index, copied = CopyIndex(copy_index(songs)), []
+
+    def model_of(trained: nn.Module, **facts: Any) -> Model:
+        weights = weights_of(trained)
+        card = Card(
+            name=options.name,
+            version=version_of(weights),
+            architecture="topline" if isinstance(network, WholeSongNetwork) else "word-lstm",
+            sizes=network.sizes,
+            parameters=sum(weights.numel() for weights in network.parameters()),
+            data=(base.card.data if base else {}) | data,
+            training=facts,
+            metrics={},
+        )
+        return Model(card, weights, b"")
+
+    def copies_little(trained: nn.Module) -> bool:
+        copied.append(_copied_share(MelodyModel(model_of(trained), device), songs, own_index))
+        return copied[-1] <= copied[0] + _MOST_COPIED
+
+    copies_little(network)
+    exams = train(network, course, schedule, checkpoint, copies_little)
+    model = model_of(
+        network,
+        options=options.model_dump(exclude_none=True),
+        base=base and base.card.reference,
+        songs=len(songs),
+        validation_songs=len(material.validation),
+        validation_by_epoch=[round(exam, 4) for exam in exams],
+        best_epoch=int(np.argmin(exams)),
+        stopped_for_copying=copied[-1] > copied[0] + _MOST_COPIED,
+    )
+    ready = MelodyModel(model, device)
+    scores = total(map(ready.score, material.validation))
+    metrics = {
+        "nats_before": exams[0],
+        "nats": scores.per_note,
+        "nats_first_heard": scores.per_new_note,
+        "copied_without_guard": _copied_share(ready, songs, own_index),
+    }
+    card = replace(model.card, metrics={name: round(value, 4) for name, value in metrics.items()})
+    index = copy_index(songs + material.validation, base.copy_index if base else b"")
+    return Model(card, model.weights, index)
+
+
+def _recipe(
+    options: Training,
+    material: Material,
+    base: Model | None,
+    teachers: Sequence[Model],
+    device: torch.device,
+) -> tuple[Network, Course, Schedule]:
+    songs = [song for song, _ in material.songs]
+    if base:
+        network = network_of(base)
+    else:
+        network = new_network(songs) if options.architecture == "word-lstm" else WholeSongNetwork()
+    network.to(device)
+    course: Course
+    if isinstance(network, WordNetwork):
+        course = WordCourse(
+            network,
+            songs,
+            material.validation,
+            options.batch or 96,
+            parse_range(options.range),
+            options.range_weight,
+        )
+        schedule = Schedule(epochs=60, learning_rate=0.001, patience=5)
+    else:
+        network.set_dropout(0.3)
+        lanes = options.batch or min(max(len(songs) // 5, 2), 24)
+        taught = [network_of(teacher).to(device) for teacher in teachers]
+        if not all(isinstance(teacher, WholeSongNetwork) for teacher in taught):
+            raise InputError("teachers", "only a topline model can teach another")
+        course = WholeSongCourse(material.songs, material.validation, lanes, taught)
+        schedule = Schedule(
+            20, 0.001 if base else 0.004, 0.3, anneal=True, averaging=0.9 if base else 0.99
+        )
+    schedule = dataclasses.replace(
+        schedule, epochs=options.epochs or schedule.epochs, seed=options.seed
+    )
+    return network, course, schedule
+
+
+def _copied_share(model: MelodyModel, songs: Sequence[Song], index: CopyIndex) -> float:
+    """Of the notes written, with no guard, over training songs' own chords: those that end a copy."""
+    some = songs[:: -(-len(songs) // 16)]
+    briefs = [brief_of(Rewrite(seed=seed), song) for seed, song in enumerate(some)]
+    melodies = map(notes_of, model.write(briefs), briefs)
+    matches = np.concatenate([index.matches(melody) for melody in melodies])
+    return float((matches >= COPY_RUN).sum() / max(len(matches), 1))
