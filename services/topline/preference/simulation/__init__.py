@@ -1,0 +1,1 @@
+"""The paper's simulated experiment, and the rivals that the optimiser is measured against."""
