@@ -1,29 +1,51 @@
-"""Any readable file as a song. A file's content decides its format, not its name."""
+"""Any readable file as a song."""
 
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from pkgutil import resolve_name
+
+from msgspec.structs import replace
 
 from topline.errors import InputError
-from topline.ingest.limits import MAX_FILE_BYTES, check_bytes
-from topline.music.song import MAX_DOCUMENT_BYTES, Song, song_from_json
+from topline.export.text import printable
+from topline.intake.formats import format_of, read_at_most
+from topline.intake.labels import MAX_LABEL_BYTES, Labels, corrected, labels_from_json, side_files
+from topline.intake.limits import MAX_FILE_BYTES
+from topline.music.song import BEAT, Song, parse_meter, song_from_json
+
+_READERS = {
+    "midi": "midi:read_midi",
+    "musicxml": "musicxml:read_musicxml",
+    "mxl": "musicxml:read_mxl",
+}
+_NO_LABELS = Labels()
 
 
 def read_song(path: Path) -> Song:
-    with path.open("rb") as file:
-        return song_from_bytes(file.read(MAX_FILE_BYTES + 1), path.name)
+    """The song in a MIDI, MusicXML or JSON file, corrected by its side file if it has one."""
+    labels = _NO_LABELS
+    if sides := [side for name in side_files(path.name) if (side := path.parent / name).is_file()]:
+        labels = labels_from_json(read_at_most(sides[0], MAX_LABEL_BYTES))
+    return song_from_bytes(read_at_most(path, MAX_FILE_BYTES), path.name, labels)
 
 
-def song_from_bytes(content: bytes, name: str) -> Song:
-    check_bytes(len(content), MAX_FILE_BYTES)
-    first = content[:4096].lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")[:1]
-    if first == b"{":
-        check_bytes(len(content), MAX_DOCUMENT_BYTES)
-        return song_from_json(content)
+def song_from_bytes(content: bytes, name: str, labels: Labels = _NO_LABELS) -> Song:
+    """`name` gives the title where the file has none."""
+    kind = format_of(content)
+    if kind == "json":
+        if labels.melody_tracks or labels.meter or labels.shift:
+            raise InputError(
+                "labels", "melody_tracks, meter and shift apply only to MIDI and MusicXML files"
+            )
+        return corrected(song_from_json(content), labels)
     # NumPy and the parsers load only for the files that need them.
     from topline.ingest.analysis.song import song_of
-    from topline.ingest.readers.musicxml import read_musicxml, read_mxl
 
-    if first == b"<":
-        return song_of(read_musicxml(content))
-    if content.startswith(b"PK"):
-        return song_of(read_mxl(content))
-    raise InputError("file", f"{name} is not MusicXML or JSON")
+    score = resolve_name(f"topline.ingest.readers.{_READERS[kind]}")(content)
+    if labels.meter:
+        parse_meter(labels.meter)
+        score.meter, score.steady_meter = labels.meter, True
+    shift = None if labels.shift is None else round(labels.shift * BEAT)
+    song = song_of(score, [number - 1 for number in labels.melody_tracks], shift)
+    if not song.title and not score.by_topline:
+        song = replace(song, title=printable(PurePosixPath(name).stem)[:200])
+    return corrected(song, labels)

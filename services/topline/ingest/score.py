@@ -14,10 +14,29 @@ from topline.music.song import BAR, parse_meter
 
 Notes = NDArray[np.float64]  # (notes, 4), in order of start and then pitch
 START, END, PITCH, VELOCITY = range(4)
+NO_NOTES: Notes = np.zeros((0, 4))
 
 
 def in_order(notes: Notes) -> Notes:
     return notes[np.lexsort((notes[:, PITCH], notes[:, START]))]
+
+
+def later(notes: Notes, ticks: float) -> Notes:
+    return notes + np.array([ticks, ticks, 0, 0])
+
+
+def among(notes: Notes, others: Notes) -> NDArray[np.bool_]:
+    """Which notes share their start and pitch with one of the others."""
+    return np.isin(*(rows[:, START] * 128 + rows[:, PITCH] for rows in (notes, others)))
+
+
+def sounding(notes: Notes, step: float, frames: int) -> tuple[NDArray[np.int_], NDArray[np.int_]]:
+    """The filled cells of a piano roll with `step` ticks to a frame: their frames and pitches."""
+    first = (notes[:, START] / step).round().astype(int).clip(0, frames - 1)
+    after = np.minimum((notes[:, END] / step).round().astype(int), frames)
+    lengths = (after - first).clip(1, 128)  # a note that never ends would fill the memory
+    cells = np.arange(lengths.sum()) + np.repeat(first - lengths.cumsum() + lengths, lengths)
+    return cells, np.repeat(notes[:, PITCH].astype(int), lengths)
 
 
 class Track(NamedTuple):
@@ -29,7 +48,7 @@ class Track(NamedTuple):
 class Signature(NamedTuple):
     start: float
     sharps: int
-    minor: bool  # programs write "major" unless told otherwise, so False says little
+    minor: bool | None  # None where the file does not really say
 
 
 class Harmony(NamedTuple):
@@ -54,7 +73,9 @@ class Score:
     harmonies: list[Harmony] = field(default_factory=list)
     markers: list[Marker] = field(default_factory=list)
     double_bars: list[float] = field(default_factory=list)  # and the seams of repeats
+    delayed: float = 0  # ticks, against the file's own clock
     pickup: bool = False  # the first bar is incomplete
+    barred: bool = True  # its barlines mean something
     steady_meter: bool = True
     by_topline: bool = False  # so its silences and its C major are meant
     remarks: list[str] = field(default_factory=list)  # each change made to what the file holds
@@ -63,6 +84,16 @@ class Score:
     def bar_ticks(self) -> int:
         count, unit = parse_meter(self.meter)
         return count * BAR // unit
+
+    def delay(self, ticks: float) -> None:
+        """Move the music later against its barlines."""
+        self.delayed += ticks
+        self.end += ticks
+        self.tracks = [track._replace(notes=later(track.notes, ticks)) for track in self.tracks]
+        self.signatures = [s._replace(start=s.start + ticks) for s in self.signatures]
+        self.harmonies = [h._replace(start=h.start + ticks) for h in self.harmonies]
+        self.markers = [m._replace(start=m.start and m.start + ticks) for m in self.markers]
+        self.double_bars = [start + ticks for start in self.double_bars]
 
 
 def counted(count: int, noun: str) -> str:

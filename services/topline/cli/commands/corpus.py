@@ -1,11 +1,18 @@
 import json
+import re
+import time
+from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from topline.cli.services import database
-from topline.errors import InputError
+from topline.errors import InputError, quoted
 from topline.ingest.datasets import DATASETS, Dataset, dataset_in, dataset_named
+
+if TYPE_CHECKING:
+    from topline.store.database import Database
 
 
 @click.group()
@@ -26,14 +33,61 @@ def fetch(names: tuple[str, ...], server: str) -> None:
 
 
 @command.command()
-@click.argument("folder", type=click.Path(exists=True, path_type=Path))
-@click.option("--name", help="The corpus to add to; by default, the data set's name.")
-def add(folder: Path, name: str | None) -> None:
-    """Add the songs in a folder."""
-    dataset = dataset_in(folder)
-    if not dataset:
-        raise InputError("folder", f"{folder} is laid out as none of {', '.join(DATASETS)}")
-    _add(dataset, folder, name or dataset.name)
+@click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--name", help="The corpus to add to; by default, named after the first path.")
+@click.option("--json", "as_json", is_flag=True, help="Report as one JSON object for each file.")
+def add(paths: tuple[Path, ...], name: str | None, as_json: bool) -> None:
+    """Add MIDI, MusicXML and JSON songs from files, folders and zip archives.
+
+    Says of every file whether it was taken, a duplicate or refused. Fails only if all were refused.
+    """
+    from topline.intake.sources import arrivals_in
+    from topline.store.ingestions import start_ingestion
+
+    if len(paths) == 1 and (dataset := dataset_in(paths[0])):
+        _add(dataset, paths[0], name or dataset.name)
+        return
+    db = database()
+    name = name or _name_for(paths[0])
+    ingestion = start_ingestion(db, name, chain.from_iterable(map(arrivals_in, paths)))
+    _work_through(db, ingestion)
+    if not _report(db, name, ingestion, as_json):
+        raise InputError("paths", "they hold no song that could be read")
+
+
+@command.command()
+@click.argument("name")
+@click.option("--json", "as_json", is_flag=True)
+def report(name: str, as_json: bool) -> None:
+    """Show the report on the files last added to a corpus, finishing them if need be."""
+    from topline.store.ingestions import ingestions_of
+
+    db = database()
+    with db.read() as connection:
+        latest = ingestions_of(connection, name, 1)
+    if not latest:
+        raise InputError("corpus", f"no files have been added to {quoted(name)}")
+    _work_through(db, latest[0].id)
+    _report(db, name, latest[0].id, as_json)
+
+
+@command.command()
+@click.argument("name")
+@click.argument("songs", nargs=-1)
+@click.option("--all", "whole", is_flag=True, help="Remove the whole corpus.")
+def remove(name: str, songs: tuple[str, ...], whole: bool) -> None:
+    """Remove songs from a corpus. Models already trained on them stay as they are."""
+    from topline.store.corpora import remove_songs
+    from topline.store.ingestions import remove_corpus
+
+    if whole == bool(songs):
+        raise InputError("songs", "name the songs to remove, or give --all")
+    with database().write() as connection:
+        if whole and not remove_corpus(connection, name):
+            raise InputError("corpus", f"there is none named {quoted(name)}")
+        for song in songs:
+            if not remove_songs(connection, name, song):
+                raise InputError("songs", f"{quoted(name)} has no song named {quoted(song)}")
 
 
 @command.command("list")
@@ -68,9 +122,57 @@ def stats(name: str, as_json: bool) -> None:
 
 
 def _add(dataset: Dataset, folder: Path, name: str) -> None:
-    from topline.store.corpora import add_songs
+    from topline.ingest.fingerprint import fingerprint
+    from topline.store.corpora import add_marks, add_songs, check_corpus_name
 
+    check_corpus_name(name)
     songs = list(dataset.read(folder))
     with database().write() as connection:
         added = add_songs(connection, name, songs)
+        for member in songs if added else ():
+            add_marks(connection, name, member.name, fingerprint(member.song))
     click.echo(f"{name}: added {added} of {len(songs)} songs. Credit and terms: {dataset.credit}.")
+
+
+def _name_for(path: Path) -> str:
+    stem = path.resolve().name if path.is_dir() else path.stem
+    return re.sub(r"[^\w.]+", "-", stem).strip("-.")[:64] or "songs"
+
+
+def _work_through(db: "Database", ingestion: str) -> None:
+    """Work as an ingest worker would, beside any that are running, until no file waits."""
+    from tqdm import tqdm
+
+    from topline.ingest.tasks import corpus_stage
+    from topline.jobs.stage import work_batch
+    from topline.jobs.sweeper import sweep
+    from topline.store.ingestions import progress
+
+    stage = corpus_stage(db)
+    with tqdm(unit="file", leave=False, disable=None) as bar:
+        while True:
+            with db.read() as connection:
+                counts = progress(connection, ingestion)
+            bar.total = sum(counts.values())
+            bar.update(bar.total - counts["waiting"] - bar.n)
+            if not counts["waiting"]:
+                return
+            if not work_batch(db, stage):
+                sweep(db)  # the rest are another worker's, and it may have died
+                time.sleep(0.2)
+
+
+def _report(db: "Database", corpus: str, ingestion: str, as_json: bool) -> bool:
+    """Returns whether any file is now in the corpus."""
+    from topline.store.ingestions import progress, reports
+
+    with db.read() as connection:
+        for row in reports(connection, ingestion):
+            line = f"{row['outcome']:<10} {row['file']}" + f": {row['detail']}" * bool(
+                row["detail"]
+            )
+            click.echo(json.dumps(row) if as_json else line)
+        counts = {outcome: n for outcome, n in progress(connection, ingestion).items() if n}
+    summary = ", ".join(f"{n} {outcome}" for outcome, n in counts.items()) or "no files"
+    click.echo(f"{corpus}: {summary}.", err=as_json)
+    return bool(counts.keys() - {"refused"})

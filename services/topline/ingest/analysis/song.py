@@ -1,111 +1,252 @@
-"""A lead sheet as a song: its top line, its chord symbols, and sections found by repetition."""
+"""From what a file says to a whole song. Its `origin` records what was inferred, and how surely."""
 
+import re
+from collections.abc import Sequence
 from itertools import pairwise
+from math import ceil, gcd
+from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from topline.errors import InputError
-from topline.ingest.limits import check_bars
-from topline.ingest.score import Score
+from topline.ingest.analysis.chords import heard_chords, spelled_chords
+from topline.ingest.analysis.grid import beat_offset, snap_starts, written_ends
+from topline.ingest.analysis.keys import find_keys
+from topline.ingest.analysis.lead_sheet import LeadSheet
+from topline.ingest.analysis.melody import Melody, find_melody
+from topline.ingest.analysis.sections import find_sections
+from topline.ingest.score import (
+    END,
+    NO_NOTES,
+    START,
+    Harmony,
+    Notes,
+    Score,
+    Signature,
+    counted,
+    in_order,
+    later,
+)
+from topline.intake.limits import check_bars
 from topline.music.chord import chord_symbol
-from topline.music.form import name_parts
 from topline.music.key import Key
-from topline.music.song import ChordSpan, Note, Section, Song, merged_chords, single_line
+from topline.music.song import (
+    BEAT,
+    FASTEST,
+    MAX_NOTES,
+    SLOWEST,
+    ChordSpan,
+    Note,
+    Song,
+    merged_chords,
+)
+
+_CHORD_TRACK = re.compile(r"chord|akkord|accords?\b|和弦|コード|аккорд", re.IGNORECASE)
+_USUAL_TEMPO = 120
 
 
-def song_of(score: Score) -> Song:
-    if not score.tracks:
-        raise InputError("file", "it has no notes")
-    bar = score.bar_ticks
-    bars = -int(-score.end // bar)
-    check_bars(bars)
-    track = max(score.tracks, key=lambda track: track.lyrics)
-    rows = track.notes.round().astype(int).tolist()
-    melody = single_line(Note(pitch, start, max(end - start, 1)) for start, end, pitch, _ in rows)
-    changes = {max(round(start), 0): chord for start, chord in score.harmonies}
-    times = pairwise([*sorted(t for t in changes if t < bars * bar), bars * bar])
-    held = [(chord, start, end) for start, end in times if (chord := changes[start])]
+def song_of(score: Score, melody_tracks: Sequence[int] = (), shift: float | None = None) -> Song:
+    """`melody_tracks` count from 0, and `shift` is in ticks; both are a user's corrections."""
+    if not (score.tracks or any(chord for _, chord in score.harmonies) or score.by_topline):
+        drums = any("drum" in remark for remark in score.remarks)
+        cause = "it holds only drums" if drums else "it holds no notes"
+        raise InputError("file", f"{cause}; export it with its melody")
+    names = [track.name for track in score.tracks]
+    _put_on_grid(score, shift)
+    melody = _take_melody(score, melody_tracks)
+    if len(melody.line) > MAX_NOTES:
+        raise InputError("file", f"its melody has more than the limit of {MAX_NOTES:,} notes")
+    inferred = {"melody": melody.sureness}
+    if not score.harmonies and not score.by_topline:
+        inferred["chords"] = _hear_chords(score, melody)
+    score.harmonies = [Harmony(*h) for h in sorted(_changes(score).items())]
+    late = _late_beats(score)
+    if late and not score.barred:
+        score.delay(late)
+        melody = melody._replace(line=later(melody.line, late), backing=later(melody.backing, late))
+        late = 0
+    bars = _bars(score, melody.line)
+    line = melody.line.copy()
+    line[:, END] = np.minimum(line[:, END], bars * score.bar_ticks)
+    sheet = LeadSheet(
+        line if len(line) else _roots(score), score.harmonies, melody.backing, score.bar_ticks, bars
+    )
+    score.signatures = _telling_signatures(score)
+    keys, sureness = find_keys(sheet, score.signatures)
+    if not score.signatures or any(s.minor is None for s in score.signatures):
+        inferred["key"] = sureness
+    sections, inferred["sections"] = find_sections(sheet, keys, score)
+    firsts = np.cumsum([0, *(section.bars for section in sections)]).tolist()
+    section_keys = [max(dict.fromkeys(keys[a:b]), key=keys[a:b].count) for a, b in pairwise(firsts)]
+    home = section_keys[0]
 
-    roll, harmony = np.zeros((bars * bar, 12)), np.zeros((bars * bar, 12))
-    for note in melody:
-        roll[note.start : note.end, note.pitch % 12] = 1
-    for chord, start, end in held:
-        harmony[start:end, list(chord.tones[:3])] = 1
-
-    def fit(key: Key, start: int, end: int) -> float:
-        triad = [(key.tonic + step) % 12 for step in (0, 4 - key.minor, 7)]
-        heard = (roll + harmony / 3)[start:end].mean(0)
-        last = next((n.pitch % 12 for n in reversed(melody) if n.start < end), None)
-        tonic = sum(
-            min(b, end) - max(a, start)
-            for c, a, b in held
-            if a < end and b > start and c.tones[:3] == tuple(triad)
+    origin: dict[str, Any] = {
+        "source": score.source,
+        "inferred": {what: round(p, 2) for what, p in inferred.items() if p is not None},
+        "tracks": names,
+        "melody_tracks": [index + 1 for index in melody.tracks],
+    }
+    if late and shift is None:
+        score.remarks.append(
+            "its chords change beside the barlines; if those are wrong, give it the label "
+            f'"shift": {late / BEAT:g}'
         )
-        share = heard[list(key.scale)].sum() + heard[triad].sum() / 2 + tonic / (end - start)
-        return float(share + 0.25 * (last == key.tonic) - 0.1 * key.minor)
-
-    keys: list[Key] = []
-    stated = [(int(s.start // bar), s.sharps) for s in score.signatures] or [(0, 0)]
-    for (first, sharps), (after, _) in pairwise([(0, stated[0][1]), *stated[1:], (bars, 0)]):
-        signatures = [sharps] if sharps and abs(sharps) <= 7 else range(-5, 7)
-        options = [Key(s, minor) for s in signatures for minor in (False, True)]
-        if after > first:
-            keys += [max(options, key=lambda k: fit(k, first * bar, after * bar))] * (after - first)
-    home = max(keys, key=keys.count)
-
-    def likeness(frames: np.ndarray) -> np.ndarray:  # type: ignore[type-arg]
-        flat = frames.reshape(bars, -1) + 1e-4
-        flat /= np.linalg.norm(flat, axis=1, keepdims=True)
-        return flat @ flat.T  # type: ignore[no-any-return]
-
-    alike = 0.65 * likeness(roll) + 0.35 * likeness(harmony)
-    along = np.zeros((bars + 1, bars + 1))
-    for row in range(bars):
-        along[row + 1, 1:] = along[row, :-1] + alike[row]
-    opening = min((melody[0].start + bar * 5 // 8) // bar, bars - 1)
-    if score.pickup:
-        opening = min(max(opening, 1), bars - 1)
-    seams = {round(tick / bar) for tick in score.double_bars}
-    seams |= {b for b in range(1, bars) if keys[b] != keys[b - 1]}
-    best: dict[int, tuple[float, list[int]]] = {opening: (0, [opening])}
-    for end in range(opening + 1, bars + 1):
-        plans = []
-        for size in range(1, min(12, end - opening) + 1):
-            sums = along[end, size:] - along[end - size, :-size]
-            sums[max(end - 2 * size + 1, 0) : end] = 0
-            usual = {8: 0, 4: -1.6, 6: -2, 10: -2, 12: -1.5}.get(size, -3)
-            gain = 0.5 * sums.max() + usual + 1.2 * (end in seams)
-            plans.append((best[end - size][0] + gain, [*best[end - size][1], end]))
-        best[end] = max(plans)
-    sections = [Section("intro", "i", opening)] if opening else []
-    seen: list[tuple[int, int, str]] = []
-    for first, after in pairwise(best[bars][1]):
-        match, label = 0.6, chr(65 + len({name for *_, name in seen}) % 26)
-        for other, size, name in seen:
-            size = min(size, after - first)
-            mean = (along[first + size, other + size] - along[first, other]) / size
-            if mean > match:
-                match, label = mean, name
-        key = keys[(first + after) // 2]
-        differs = None if key == home else str(key)
-        if roll[first * bar : after * bar].any(1).mean() < 0.2:
-            part = "outro" if after == bars else "interlude"
-            sections.append(Section(part, part[0], after - first, differs))  # type: ignore[arg-type]
-        else:
-            seen.append((first, after - first, label))
-            sections.append(Section("verse", label, after - first, differs))
-    origin: dict[str, object] = {"source": score.source, "rule_labelled": ["sections", "mode"]}
-    if not score.steady_meter:
-        origin["doubtful"] = ["meter"]
+    optional = {
+        "rule_labelled": ["parts"] * (inferred["sections"] is not None),
+        "assumed": ["tempo"] * (score.tempo is None),
+        "doubtful": ["meter"] * (not score.steady_meter or bool(late and shift is None)),
+        "moved_ticks": round(score.delayed, 2),
+        "remarks": score.remarks,
+    }
     return Song(
-        title=score.title[:200],
+        title=" ".join(score.title.replace("\0", " ").split())[:200],
         key=str(home),
-        tempo=min(max(round(score.tempo or 120), 30), 300),
+        tempo=_tempo(score),
         meter=score.meter,
-        sections=name_parts(sections),
-        chords=merged_chords(
-            ChordSpan(chord_symbol(c, keys[a // bar]), a, b - a) for c, a, b in held
-        ),
-        melody=melody,
-        origin=origin,
+        sections=[
+            replace(section, key=None if key == home else str(key))
+            for section, key in zip(sections, section_keys, strict=True)
+        ],
+        chords=_spans(score, np.repeat(np.arange(len(sections)), np.diff(firsts)), section_keys),
+        melody=[Note(p, start, end - start) for start, end, p, _ in line.astype(int).tolist()],
+        origin=origin | {name: value for name, value in optional.items() if value},
+    )
+
+
+def _put_on_grid(score: Score, shift: float | None) -> None:
+    moved = shift or 0
+    played = score.source == "midi" and not score.by_topline
+    if (
+        played
+        and score.tracks
+        and (offset := beat_offset(np.vstack([track.notes for track in score.tracks])))
+    ):
+        adrift = abs(offset) > 2
+        moved += BEAT * (offset > 0 and adrift) - offset
+        if adrift:
+            score.barred = False
+            score.remarks.append("its notes were beside the file's beats, and were moved onto them")
+    score.barred |= shift is not None
+    score.delay(moved)
+    rounded = 0
+    for index, track in enumerate(score.tracks):
+        if played:
+            notes, count = snap_starts(track.notes)
+        else:
+            notes = track.notes.round()
+            notes[:, END] = np.maximum(notes[:, END], notes[:, START] + 1)
+            notes, count = in_order(notes), int((abs(notes - track.notes) > 0.01).any(1).sum())
+        score.tracks[index] = track._replace(notes=notes)
+        rounded += count
+    if rounded:
+        score.remarks.append(f"{counted(rounded, 'note')} off the grid rounded onto it")
+
+
+def _take_melody(score: Score, chosen: Sequence[int]) -> Melody:
+    """Also reads a chord track, which is then neither melody nor backing."""
+    if missing := [index + 1 for index in chosen if not 0 <= index < len(score.tracks)]:
+        raise InputError(
+            "melody_tracks", f"there is no track {missing[0]}; choose from 1 to {len(score.tracks)}"
+        )
+    kept = list(range(len(score.tracks)))
+    for index, track in enumerate(score.tracks):
+        spells = _CHORD_TRACK.search(track.name) and len(kept) > 1 and index not in chosen
+        if spells and (harmonies := spelled_chords(track.notes)):
+            score.harmonies = score.harmonies or harmonies
+            kept.remove(index)
+    tracks = [score.tracks[index] for index in kept]
+    if score.by_topline and not chosen:  # its melody may be empty, or have notes that overlap
+        sung = [i for i in kept if score.source != "midi" or score.tracks[i].name == "Melody"]
+        line = in_order(np.vstack([NO_NOTES, *(score.tracks[index].notes for index in sung)]))
+        return Melody(line, NO_NOTES, sung, None)
+    if not tracks:
+        score.remarks.append("it has chords and no melody")
+        return Melody(NO_NOTES, NO_NOTES, [], None)
+    melody = find_melody(tracks, [kept.index(index) for index in chosen], score.source != "midi")
+    line = melody.line.copy()
+    if score.source == "midi":
+        line[:, END] = written_ends(line)
+    else:
+        line[:-1, END] = np.minimum(line[:-1, END], line[1:, START])
+    if others := sum(len(track.notes) for track in tracks) - len(line):
+        score.remarks.append(f"{counted(others, 'note')} outside the melody taken as accompaniment")
+    return melody._replace(line=line, tracks=[kept[index] for index in melody.tracks])
+
+
+def _roots(score: Score) -> Notes:
+    """A chord chart's roots stand in for its melody while its key and sections are found."""
+    roots = [(at, at + BEAT, 60 + chord.root, 80) for at, chord in score.harmonies if chord]
+    return np.array(roots or [(0, BEAT, 60, 80)], float)
+
+
+def _beat(score: Score) -> int:
+    """The ticks in which chords may change: a quarter note, or three eighths in 6/8 and its kin."""
+    compound = score.meter.endswith("/8") and score.bar_ticks % 36 == 0
+    return 36 if compound else gcd(score.bar_ticks, BEAT)
+
+
+def _hear_chords(score: Score, melody: Melody) -> float | None:
+    if len(melody.backing) < 0.2 * len(melody.line):
+        score.remarks.append("it has no accompaniment, and so no chords")
+        return None
+    beats = _bars(score, melody.line) * score.bar_ticks // _beat(score)
+    score.harmonies, sureness = heard_chords(melody.line, melody.backing, _beat(score), beats)
+    return sureness
+
+
+def _changes(score: Score) -> dict[int, Any]:
+    step = 1 if score.by_topline or score.source != "midi" else 2
+    return {max(round(start / step) * step, 0): chord for start, chord in score.harmonies}
+
+
+def _late_beats(score: Score) -> int:
+    """The ticks by which to delay the music if its chords change elsewhere than at barlines."""
+    beat, bar = _beat(score), score.bar_ticks
+    starts = np.array([start for start, chord in score.harmonies if chord])
+    if len(starts) < 16 or score.source != "midi" or score.by_topline:
+        return 0
+    held = np.minimum(np.diff(starts, append=starts[-1] + bar), bar)
+    weight = np.bincount((starts / beat).round().astype(int) % (bar // beat), held)
+    clear = weight[0] < (0.25 if score.barred else 1) * weight.max()
+    return -beat * int(weight.argmax()) % bar * bool(clear)
+
+
+def _bars(score: Score, line: Notes) -> int:
+    # A note let go a little late does not open another bar.
+    slack = 0 if score.by_topline or score.source != "midi" else BEAT / 4
+    bars = ceil(max(score.end - slack, line[:, START].max(initial=0) + 1) / score.bar_ticks - 1e-6)
+    check_bars(bars)
+    return bars
+
+
+def _telling_signatures(score: Score) -> list[Signature]:
+    """None where the file has only C major, which programs write when they know no better."""
+    if score.by_topline:
+        return [s._replace(minor=bool(s.minor)) for s in score.signatures]
+    # Past seven sharps or flats, a signature is that of a simpler key.
+    usual = [
+        s if abs(s.sharps) <= 7 else s._replace(sharps=Key.on(7 * s.sharps % 12, False).sharps)
+        for s in score.signatures
+    ]
+    return usual if any(s.sharps or s.minor for s in usual) else []
+
+
+def _tempo(score: Score) -> float:
+    tempo = score.tempo or _USUAL_TEMPO
+    if not SLOWEST <= tempo <= FASTEST:
+        score.remarks.append(f"its tempo of {tempo:g} was brought within {SLOWEST} to {FASTEST}")
+        tempo = FASTEST if tempo > FASTEST else SLOWEST
+    return int(tempo) if tempo == int(tempo) else tempo
+
+
+def _spans(score: Score, section_of: Sequence[int] | Any, keys: list[Key]) -> list[ChordSpan]:
+    end = len(section_of) * score.bar_ticks
+    changes = [(round(start), chord) for start, chord in score.harmonies if start < end]
+    return merged_chords(
+        ChordSpan(
+            chord_symbol(chord, keys[section_of[start // score.bar_ticks]]), start, after - start
+        )
+        for (start, chord), (after, _) in pairwise([*changes, (end, None)])
+        if chord
     )

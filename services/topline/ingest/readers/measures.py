@@ -1,4 +1,4 @@
-"""The written bars of a MusicXML score, with all parts together. Times count from the bar's start."""
+"""The written bars of a MusicXML score, all parts together. Times count from a bar's start."""
 
 import re
 from collections import Counter
@@ -11,7 +11,7 @@ from lxml.etree import _Element as Element
 from topline.ingest.readers.harmony import chord_of, semitones
 from topline.ingest.readers.repeats import SIGNS, Route, signs_in
 from topline.ingest.score import Harmony, Marker, Signature
-from topline.music.song import BAR, BEAT
+from topline.music.song import BAR, BEAT, MAX_BARS
 
 _BEAT_UNITS = {"whole": 4, "half": 2, "quarter": 1, "eighth": 0.5, "16th": 0.25}
 _NO_CHORD = re.compile(r"\(?(n\.?\s*c\.?|no chord)\)?", re.IGNORECASE)
@@ -56,7 +56,7 @@ class PartReader:
         self.transposition = 0
         self.meter: tuple[int, int] | None = None
         self.sharps: int | None = None
-        self.minor = False
+        self.minor: bool | None = None
         self.passes: frozenset[int] = frozenset()
 
     def read(self, written: Element, bar: Measure) -> None:
@@ -72,18 +72,18 @@ class PartReader:
                 if "grace" in fields:
                     self.left_out["grace note"] += 1
                     continue
-                length = float(fields["duration"].text or "") * self.tick
+                length = self._length(fields["duration"].text)
                 if "chord" not in fields:
                     start, now = now, now + length
                     bar.length = max(bar.length, round(now, 6))
                 self._note(element, fields, start, length, voices, bar)
             elif tag in ("backup", "forward"):
-                length = float(element.findtext("duration", "")) * self.tick
+                length = self._length(element.findtext("duration"))
                 now = max(now + (length if tag == "forward" else -length), 0)
                 if tag == "forward" and self.meter:  # an unseen rest never overfills a bar
                     bar.length = max(bar.length, min(now, BAR * self.meter[0] / self.meter[1]))
             elif tag == "harmony" and not has_chords:
-                at = now + float(element.findtext("offset") or 0) * self.tick
+                at = now + self._length(element.findtext("offset") or "0")
                 bar.harmonies.append(Harmony(at, chord_of(element, self.transposition)))
             elif tag == "attributes":
                 self._attributes(element)
@@ -95,6 +95,12 @@ class PartReader:
         if bar.signature is None and self.sharps is not None:
             fifths = (7 * self.transposition + 6) % 12 - 6
             bar.signature = Signature(0, self.sharps + fifths, self.minor)
+
+    def _length(self, divisions: str | None) -> float:
+        ticks = float(divisions or "") * self.tick
+        if not abs(ticks) < MAX_BARS * BAR:  # nor is it NaN
+            raise ValueError(divisions)
+        return ticks
 
     def _note(
         self,
@@ -131,7 +137,8 @@ class PartReader:
             self.tick = BEAT / float(divisions)
         if fifths := attributes.findtext("key/fifths"):
             self.sharps = int(fifths)
-            self.minor = attributes.findtext("key/mode", "").strip() in ("minor", "aeolian")
+            # Notation programs write "major" unless they are told otherwise.
+            self.minor = attributes.findtext("key/mode", "").strip() in ("minor", "aeolian") or None
         if (shift := attributes.find("transpose")) is not None:
             octaves = int(shift.findtext("octave-change") or 0)
             self.transposition = round(float(shift.findtext("chromatic") or 0)) + 12 * octaves

@@ -1,5 +1,6 @@
 """MusicXML, plain or zipped as .mxl, with its repeats played out and its ties joined."""
 
+import io
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
@@ -9,12 +10,12 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from topline.errors import InputError, quoted
-from topline.ingest.archive import open_archive, unpack
-from topline.ingest.limits import MAX_XML_TAGS, check_bars, check_notes
 from topline.ingest.readers.measures import Measure, PartReader, Voice
 from topline.ingest.readers.meter import set_meter
 from topline.ingest.readers.repeats import playing_order
 from topline.ingest.score import END, Harmony, Marker, Score, Track, counted, in_order
+from topline.intake.archive import open_archive, unpack
+from topline.intake.limits import MAX_XML_TAGS, check_bars, check_notes
 from topline.music.song import BAR
 
 _VELOCITY = 80
@@ -22,7 +23,7 @@ _CONTAINER = "META-INF/container.xml"
 
 
 def read_mxl(content: bytes) -> Score:
-    with open_archive(content) as archive:
+    with open_archive(io.BytesIO(content)) as archive:
         names = archive.namelist()
         scores = [n for n in names if n.lower().endswith("xml") and n != _CONTAINER]
         # The container is read only when needed, as music21 writes apostrophes in it unescaped.
@@ -48,6 +49,7 @@ def read_musicxml(content: bytes) -> Score:
     check_notes(sum(len(bars[index].notes) for index in order))
     names = {p.get("id", ""): p.findtext("part-name", "").strip() for p in root.iter("score-part")}
     _play(score, bars, order, names)
+    check_bars(score.end / score.bar_ticks)
     return score
 
 
@@ -96,8 +98,6 @@ def _measures(root: Element, left_out: Counter[str]) -> list[Measure]:
             readers[part] = PartReader(part, left_out)
         try:
             readers[part].read(written, bars[index])
-            if not bars[index].length < 64 * BAR:
-                raise ValueError("no bar is so long")
         except (ValueError, KeyError, ArithmeticError):
             raise InputError(
                 "file",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from topline.ingest.limits import check_bars
+from topline.intake.limits import check_bars
 
 _SIGNS_IN_WORDS = {
     "dacapo": re.compile(r"\bd\.\s*c\b|\bdc al\b|\bda capo\b"),

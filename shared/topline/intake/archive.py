@@ -2,11 +2,11 @@
 
 import io
 import zlib
-from pathlib import Path
+from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from topline.errors import InputError
-from topline.ingest.limits import (
+from topline.intake.limits import (
     MAX_ARCHIVE_BYTES,
     MAX_ENTRIES,
     MAX_FILE_BYTES,
@@ -15,15 +15,42 @@ from topline.ingest.limits import (
 )
 
 _DAMAGE = (BadZipFile, EOFError, NotImplementedError, OSError, ValueError, zlib.error)
+_TOO_MANY = f"it has more than the limit of {MAX_ENTRIES:,} entries; split it into parts"
 
 
-def open_archive(source: Path | bytes) -> ZipFile:
-    size = source.stat().st_size if isinstance(source, Path) else len(source)
+class _Guarded(io.BufferedIOBase):
+    """ZipFile reads its directory in one go, and builds every entry before they can be counted."""
+
+    def __init__(self, source: BinaryIO) -> None:
+        self.largest_read = 400 * MAX_ENTRIES
+        self._source = source
+
+    def read(self, size: int | None = -1) -> bytes:
+        if size and size > self.largest_read:
+            raise InputError("file", _TOO_MANY)
+        return self._source.read(-1 if size is None else size)
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return self._source.seek(offset, whence)
+
+    def seekable(self) -> bool:
+        return True
+
+
+def open_archive(source: BinaryIO) -> ZipFile:
+    size = source.seek(0, io.SEEK_END)
     check_bytes(size, MAX_ARCHIVE_BYTES, "the archive")
+    guarded = _Guarded(source)
     try:
-        archive = ZipFile(source if isinstance(source, Path) else io.BytesIO(source))
+        archive = ZipFile(guarded)
+    except InputError:
+        raise
     except _DAMAGE as error:
         raise InputError("file", f"the archive is damaged ({error}); zip it again") from None
+    if len(archive.filelist) > MAX_ENTRIES:
+        raise InputError("file", _TOO_MANY)
+    check_bytes(sum(e.file_size for e in archive.filelist), MAX_UNPACKED_BYTES, "unpacked, it")
+    guarded.largest_read = MAX_ARCHIVE_BYTES
     return archive
 
 

@@ -1,0 +1,6 @@
+import os
+from pathlib import Path
+
+
+def data_folder() -> Path:
+    return Path(os.environ.get("DATA") or Path(__file__).parents[2] / "shared" / "data")

@@ -1,0 +1,1 @@
+"""Training and measuring the networks of `ingest.analysis`, on the three POP909 sets."""
