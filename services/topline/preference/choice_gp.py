@@ -9,14 +9,13 @@ Laplace's approximation. Both are of low rank, so a fit is linear in the number 
 Choices fix f only up to a constant, which is taken to make the favourite's value 0.
 """
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import torch
 from botorch.models.model import Model
-from botorch.posteriors import GPyTorchPosterior
-from gpytorch.distributions import MultivariateNormal
-from linear_operator.operators import RootLinearOperator
+from botorch.posteriors import Posterior
 from scipy.linalg import cho_solve, cholesky
 from scipy.linalg.lapack import dtrtri
 from torch import Tensor
@@ -27,6 +26,22 @@ from topline.preference.likeness import distances
 
 INDUCING = 32  # the latest melodies, through which g is expressed
 AMPLITUDE, LENGTHSCALE = 0.7, 2.0
+
+
+@dataclass
+class LowRankNormal(Posterior):  # type: ignore[misc]
+    mean: Tensor  # (..., q, 1)
+    root: Tensor  # (..., q, rank)
+    device, dtype = torch.device("cpu"), torch.float64
+
+    @property
+    def variance(self) -> Tensor:
+        variance: Tensor = torch.linalg.vecdot(self.root, self.root)
+        return variance[..., None]
+
+    def rsample(self, sample_shape: torch.Size | None = None) -> Tensor:
+        shape = *(sample_shape or ()), *[1] * (self.root.dim() - 2), self.root.shape[-1], 1
+        return self.mean + self.root @ torch.randn(shape, dtype=self.dtype)
 
 
 class ChoiceGP(Model):  # type: ignore[misc]
@@ -54,10 +69,9 @@ class ChoiceGP(Model):  # type: ignore[misc]
         """(n, ·) to (n, 1 + rank): the posterior mean, then a root of the posterior covariance."""
         return torch.from_numpy(self._embedded(self._terms(sounds) - self._favourite))
 
-    def posterior(self, X: Tensor, *_: Any, **__: Any) -> GPyTorchPosterior:  # noqa: N803
+    def posterior(self, X: Tensor, *_: Any, **__: Any) -> LowRankNormal:  # noqa: N803
         """The joint posterior at (..., q, 1 + rank) embedded melodies."""
-        covariance = RootLinearOperator(X[..., 1:])
-        return GPyTorchPosterior(MultivariateNormal(X[..., 0], covariance, validate_args=False))
+        return LowRankNormal(X[..., :1], X[..., 1:])
 
     def _terms(self, sounds: Floats) -> Floats:
         own = _kernel(sounds, self._inducing) @ self._whiten

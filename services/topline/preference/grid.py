@@ -56,9 +56,13 @@ def centred(grids: Grids) -> Grids:
     return transposed(grids, octaves_to(grids, MIDDLE))
 
 
+def is_usable(song: Song) -> bool:
+    return song.bar_ticks == BAR and bool(song.melody) and not song.origin.get("doubtful")
+
+
 def phrases(songs: Iterable[Song], hop: int = 2 * BAR) -> Grids:
     """Every two sung bars that hold a note, `hop` ticks apart, centred in C major or A minor."""
-    found = [grid for song in songs if song.meter == "4/4" for grid in _windows(song, hop)]
+    found = [grid for song in songs if is_usable(song) for grid in _windows(song, hop)]
     return centred(np.array(found, np.int8).reshape(-1, STEPS))
 
 

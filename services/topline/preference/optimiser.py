@@ -14,7 +14,9 @@ from topline.preference.grid import Floats, Grids, notes_of
 from topline.preference.history import History
 from topline.preference.ideal import Choices, drawn, evidence
 from topline.preference.likeness import AUDIBLE, audible_gaps, variety
-from topline.preference.space import Melodies, Space
+from topline.preference.networks import shipped
+from topline.preference.space import Frame, Melodies, Space
+from topline.store.shipped import shipped_copy_index
 
 LIKELIEST, ANYWHERE, LOCAL = 192, 64, 80  # melodies in the pool
 GUESSES = 48
@@ -38,8 +40,8 @@ STOPS: Mapping[Exploration, Stop] = {
     1: Stop(0.01, 0.6, 0.4, reach=2.6),
     2: Stop(0.04, 0.8, 0.55, reach=3.6),
     3: Stop(0.16, 1.1, 0.7),
-    4: Stop(0.64, 1.6, 0.8),
-    5: Stop(2.56, 2.4, 0.9),
+    4: Stop(0.64, 1.8, 0.8),
+    5: Stop(2.56, 3.0, 0.9),
     "auto": Stop(None, AUDIBLE, 0.7),
 }
 
@@ -67,7 +69,7 @@ class Optimiser(NamedTuple):
         propose, usual = self._proposer(history.answered(0)), self.space.variety
         rounds = {name: propose(stop) for name, stop in STOPS.items()}
         return {
-            str(name): round(variety(np.vstack([favourite, new.sounds])) / usual, 3)
+            str(name): min(1.0, round(variety(np.vstack([favourite, new.sounds])) / usual, 3))
             for name, (favourite, new) in rounds.items()
         }
 
@@ -113,7 +115,8 @@ class Optimiser(NamedTuple):
         atlas = self.space.atlas
         support = evidence(choices, atlas.sounds)
         ranked = np.argsort(-support, kind="stable")
-        rows = np.concatenate([ranked[:LIKELIEST], random.choice(ranked[LIKELIEST:], ANYWHERE)])
+        random.shuffle(ranked[LIKELIEST:])
+        rows = ranked[: LIKELIEST + ANYWHERE]
         centres = np.vstack(
             [favourite.points.repeat(LOCAL // 2, 0), atlas.points[drawn(support, LOCAL // 2)]]
         )
@@ -144,6 +147,10 @@ class Optimiser(NamedTuple):
         """A run that the guard forbids in a song, or a whole phrase of a training song."""
         notes = notes_of(grid)
         return self.guard.longest_match(notes) >= min(COPY_RUN, len(notes))
+
+
+def shipped_optimiser(frame: Frame, seed: int = 0) -> Optimiser:
+    return Optimiser(Space(shipped(), frame), CopyIndex(shipped_copy_index()), seed)
 
 
 def _crowding(gaps: Floats, least: float) -> Floats:

@@ -1,6 +1,7 @@
 """Training the two VAEs from songs."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -31,7 +32,7 @@ BATCH = 128
 LEAST_HOOKS = 20
 
 
-def train(songs: Sequence[Song], steps: int = 12_000, seed: int = 0) -> Networks:
+def train(songs: Sequence[Song], steps: int, seed: int) -> Networks:
     """Both VAEs, for `steps` batches each."""
     found = hooks(phrases(songs, BAR))
     if len(found) < LEAST_HOOKS:
@@ -145,3 +146,21 @@ def reconstructed(vae: MelodyVAE, grids: Grids) -> tuple[float, float]:
     again = torch.where(kinds == 2, PITCHES[pitch_logits(decoded).argmax(-1)], kinds + REST).numpy()
     kept = sum(len({*notes_of(a)} & {*notes_of(b)}) for a, b in zip(grids, again, strict=True))
     return kept / int((grids >= 0).sum()), kept / max(1, int((again >= 0).sum()))
+
+
+def card_of(
+    networks: Networks, validation: Sequence[Song], data: dict[str, str], **training: int
+) -> dict[str, Any]:
+    """The model card. Without validation songs it has no metrics."""
+    held_out, metrics = phrases(validation), {}
+    if len(held_out):
+        recall, precision = reconstructed(networks.melody, held_out)
+        metrics = {"note_recall": round(recall, 4), "note_precision": round(precision, 4)}
+    return {
+        "model": "A VAE for two bars of melody, and a second that reduces its latent.",
+        "use": "The space of a melody search: sung lines in 4/4, on sixteenths.",
+        "parameters": sum(weight.numel() for weight in networks.parameters()),
+        "data": data,
+        "training": training,
+        "validation": metrics,
+    }

@@ -89,6 +89,11 @@ def find_search(connection: Connection, search_id: str, lock: bool = False) -> S
     return Search.model_validate_json(request) if request else None
 
 
+def search_ids(connection: Connection) -> Sequence[str]:
+    """Every search, oldest first. Each id is a key, so no route may show these."""
+    return connection.scalars(select(searches.c.id).order_by(searches.c.created_at)).all()
+
+
 def delete_search(connection: Connection, search_id: str) -> None:
     connection.execute(delete(searches).filter_by(id=search_id))
 
