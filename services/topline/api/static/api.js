@@ -1,6 +1,7 @@
 // Requests that outlast a restart of the server and wait their turn after a 429.
 
 import { element } from "./dom.js";
+import { capitalised } from "./melody.js";
 import { showDelay } from "./notices.js";
 
 const LONGEST_PAUSE = 60; // seconds; a longer Retry-After is shown as an error
@@ -19,7 +20,7 @@ export class Problem extends Error {
    */
   constructor(detail, status, field) {
     const cause = field ? detail.replace(`${field}: `, "") : detail;
-    super(cause.charAt(0).toUpperCase() + cause.slice(1) + (/[.?…]$/.test(cause) ? "" : "."));
+    super(capitalised(cause) + (/[.?…]$/.test(cause) ? "" : "."));
     this.status = status;
     this.field = field;
   }

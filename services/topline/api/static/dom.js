@@ -59,3 +59,35 @@ export function isTyping({ target }) {
   const fields = "select, textarea, input:not([type=radio], [type=checkbox], [type=range])";
   return target instanceof Element && target.matches(fields);
 }
+
+/** @type {Element | null} The control that has the focus only because it was clicked. */
+let clicked = null;
+addEventListener("pointerup", () => (clicked = document.activeElement));
+addEventListener("focusout", () => (clicked = null));
+
+/**
+ * Whether Space or Enter is meant to press a control that was reached by keyboard.
+ * @param {KeyboardEvent} event
+ */
+export function isPressing({ target }) {
+  const controls = "a, button, summary, [type=checkbox]";
+  return target instanceof Element && target !== clicked && target.matches(controls);
+}
+
+/**
+ * The button of a view whose `data-do` is `action`.
+ * @param {string} action
+ * @param {ParentNode} within
+ * @returns {HTMLButtonElement}
+ */
+export function buttonFor(action, within) {
+  return find(`[data-do="${action}"]`, within);
+}
+
+/**
+ * @param {Element} holder
+ * @param {string} name The icon to put in place of the one that it holds.
+ */
+export function setIcon(holder, name) {
+  find("use", holder).setAttribute("href", `#i-${name}`);
+}

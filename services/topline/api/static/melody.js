@@ -112,3 +112,8 @@ export function withMelody(arrangement, melody) {
 export function written(melody) {
   return melody.map(({ pitch, start, duration }) => ({ pitch, start, duration }));
 }
+
+/** @param {string} text */
+export function capitalised(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}

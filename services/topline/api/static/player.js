@@ -8,7 +8,7 @@ import { Stage } from "./stage.js";
 const AHEAD = 1.2; // seconds that are scheduled; a hidden tab's timers fire once a second
 const LEAD = 0.02; // seconds from a press to its first note
 
-/** Fires "change" when it starts, stops or jumps, and "move" on each frame while it plays. */
+/** Fires "change" when it starts, stops or jumps, "move" on each frame, and "end" at the end. */
 export class Player extends EventTarget {
   /** @type {Arrangement | null} */
   arrangement = null;
@@ -72,7 +72,7 @@ export class Player extends EventTarget {
   async play(from = this.tick) {
     if (!this.arrangement) return;
     this.#silence();
-    if (!this.#stage || this.#stage.context.state !== "running") this.wake();
+    if (this.#stage?.context.state !== "running") this.wake();
     this.#resting = from < this.arrangement.ticks ? from : 0;
     this.playing = true;
     this.#changed();
@@ -168,6 +168,7 @@ export class Player extends EventTarget {
       this.#voices = []; // the last chord rings on
       this.pause();
       this.seek(0);
+      this.dispatchEvent(new Event("end"));
       return;
     }
     while (time < now + AHEAD && (this.#loop || tick < last)) {
@@ -178,7 +179,8 @@ export class Player extends EventTarget {
           const start = time + Math.max(0, note.start - tick) * this.#tickSeconds;
           const ticks = Math.min(note.start + note.duration, last) - tick;
           // After a stall, notes that are long overdue would all sound at once.
-          if (start > now - 0.1) this.#sound(track, note, [start, time + ticks * this.#tickSeconds]);
+          if (start > now - 0.1)
+            this.#sound(track, note, [start, time + ticks * this.#tickSeconds]);
         }
       }
       entering = false;

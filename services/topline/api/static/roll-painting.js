@@ -1,6 +1,6 @@
 // Painting the part of a piano roll that is in view, so that cost does not grow with the song.
 
-import { BEAT, between, pitchName, scaleAt, sounding, withSigns } from "./melody.js";
+import { BEAT, between, capitalised, pitchName, scaleAt, sounding, withSigns } from "./melody.js";
 
 export const RULER = 30; // pixels above the notes
 export const CHORDS = 40; // and below them
@@ -66,18 +66,22 @@ export function paint(pen, scene) {
   for (const { start, duration, scale } of sections) {
     const [first, wide] = [x(start), x(start + duration) - x(start)];
     for (const pitch of pitches.filter((pitch) => !scale.includes(pitch % 12))) {
-      fill(theme.well, scene.editing ? 1 : 0.5, [first, y(pitch), wide, row]);
+      fill(theme.well, 0.5, [first, y(pitch), wide, row]);
     }
     fill(colourAt(start), 0.16, [first, 0, wide, RULER - 2]);
   }
   for (const { start, duration, tones } of scene.editing ? chords : []) {
     for (const pitch of pitches.filter((pitch) => tones.includes(pitch % 12))) {
-      fill(colourAt(start), 0.11, [x(start), y(pitch) + 0.5, duration * zoom, row - 1]);
+      fill(colourAt(start), 0.14, [x(start), y(pitch) + 0.5, duration * zoom, row - 1]);
     }
   }
 
   const bar = arrangement.bar_ticks;
-  for (let tick = Math.floor(from / bar) * bar; tick < Math.min(to, arrangement.ticks); tick += bar) {
+  for (
+    let tick = Math.floor(from / bar) * bar;
+    tick < Math.min(to, arrangement.ticks);
+    tick += bar
+  ) {
     for (let beat = BEAT; scene.editing && beat < bar; beat += BEAT) {
       fill(theme.line, 0.7, [x(tick + beat), RULER, 1, floor - RULER]);
     }
@@ -86,22 +90,21 @@ export function paint(pen, scene) {
     const number = String(tick / bar + 1);
     write(number, theme.muted, "11px", [x(tick) + 7, RULER / 2]);
     if (!opening) continue;
-    const name = opening.part.charAt(0).toUpperCase() + opening.part.slice(1);
+    const name = capitalised(opening.part);
     const indent = 13 + 6 * number.length;
     write(name, theme.ink, "600 12px", [x(tick) + indent, RULER / 2], bar * zoom - indent + 6);
   }
 
   for (const { start, duration, symbol } of chords) {
     const [first, end] = [x(start), x(start + duration)];
-    fill(colourAt(start), 0.16, [first + 2, floor + 5, Math.max(1, end - first - 3), CHORDS - 10], 7);
+    fill(
+      colourAt(start),
+      0.16,
+      [first + 2, floor + 5, Math.max(1, end - first - 3), CHORDS - 10],
+      7,
+    );
     const place = Math.max(first, 0) + (end - first > 50 ? 10 : 5);
     write(withSigns(symbol), theme.ink, "600 13px", [place, floor + CHORDS / 2 + 1], end - place);
-  }
-
-  if (scene.selection) {
-    const [first, end] = scene.selection.map(x);
-    fill(theme.ink, 0.08, [first, 0, end - first, height]);
-    fill(theme.ink, 1, [first, RULER - 3, end - first, 3]);
   }
 
   for (const note of inView(arrangement.tracks.Melody)) {
@@ -115,5 +118,13 @@ export function paint(pen, scene) {
     const name = pitchName(note.pitch, scaleAt(arrangement, note.start)).slice(0, -1);
     write(name, theme.card, "600 10px", [box[0] + 4, box[1] + row / 2 + 0.5], box[2] - 6);
     if (box[2] > 30) fill(theme.card, 0.7, [box[0] + box[2] - 6, box[1] + 3, 2, row - 6]);
+  }
+
+  if (scene.selection) {
+    const [first, end] = scene.selection.map(x);
+    fill(theme.well, 0.55, [0, 0, Math.max(0, first), height]);
+    fill(theme.well, 0.55, [end, 0, Math.max(0, width - end), height]);
+    fill(theme.ink, 1, [first, RULER - 4, end - first, 3]);
+    for (const edge of [first, end - 1]) fill(theme.ink, 0.7, [edge, RULER - 4, 1, height]);
   }
 }

@@ -27,6 +27,8 @@ export class Roll {
   #left = 0;
   #touched = -Infinity;
   #frame = 0;
+  /** @type {number | null} */
+  #awaited = null;
   #track = element("div");
   #playhead = element("div", { class: "playhead" });
   canvas = element("canvas");
@@ -97,7 +99,11 @@ export class Roll {
     return {
       tick: clamp((x + this.view.scrollLeft) / this.zoom, 0, last),
       // Fractional: a whole number is the middle of its row.
-      pitch: clamp(this.#pitches[1] + 0.5 - (y - RULER) / this.row, this.#pitches[0], this.#pitches[1]),
+      pitch: clamp(
+        this.#pitches[1] + 0.5 - (y - RULER) / this.row,
+        this.#pitches[0],
+        this.#pitches[1],
+      ),
       amongNotes: y >= RULER && y < this.#height - CHORDS,
     };
   }
@@ -105,7 +111,13 @@ export class Roll {
   /** @param {number} tick Scroll there, if it is out of view or nearly. */
   reveal(tick) {
     const x = tick * this.zoom - this.#left;
-    if (x < 0 || x > this.#width * 0.9) this.view.scrollLeft = tick * this.zoom - this.#width * 0.1;
+    if (x < 0 || x > this.#width * 0.9) this.scrollTo(tick);
+  }
+
+  /** @param {number} tick If the roll is hidden, it goes there once it is shown. */
+  scrollTo(tick) {
+    this.#awaited = this.#width ? null : tick;
+    this.view.scrollLeft = tick * this.zoom - this.#width * 0.06;
   }
 
   redraw() {
@@ -126,6 +138,7 @@ export class Roll {
     this.canvas.height = Math.round(this.#height * devicePixelRatio);
     this.canvas.style.width = `${this.#width}px`;
     this.#track.style.width = `${(this.arrangement?.ticks ?? 0) * this.zoom}px`;
+    if (this.#awaited !== null) this.scrollTo(this.#awaited);
     this.#left = this.view.scrollLeft;
     this.#follow();
     this.#paint();

@@ -10,7 +10,7 @@ import { shape } from "./dom.js";
 export function rangeOf(melodies) {
   const pitches = melodies.flat().map((note) => note.pitch);
   const [low, high] = pitches.length ? [Math.min(...pitches), Math.max(...pitches)] : [60, 60];
-  const margin = Math.max(1, (11 - high + low) / 2);
+  const margin = Math.max(1, (14 - high + low) / 2);
   return [low - margin, high + margin];
 }
 
@@ -24,9 +24,9 @@ export function thumbnail(melody, ticks, [low, high] = rangeOf([melody])) {
   const notes = melody.map(({ pitch, start, duration }) =>
     shape("rect", {
       x: `${(100 * start) / ticks}%`,
-      y: `${(100 * (high - pitch - 0.1)) / rows}%`,
+      y: `${(100 * (high - pitch - 0.15)) / rows}%`,
       width: `${(100 * Math.max(duration - ticks / 160, duration / 2)) / ticks}%`,
-      height: `${120 / rows}%`,
+      height: `${130 / rows}%`,
       rx: 3,
     }),
   );

@@ -16,7 +16,7 @@ interface Song {
   sections: { part: string; label: string; bars: number }[];
   chords: { symbol: string; start: number; duration: number }[];
   melody: Note[];
-  origin: Record<string, unknown>;
+  origin: { edited?: boolean; remarks?: unknown; request?: { task: string; seed: number } };
 }
 
 interface SongResource {
@@ -49,3 +49,19 @@ interface Bank {
 
 /** From one tick up to another. */
 type Span = [number, number];
+
+interface Candidate {
+  id: string;
+  melody: Note[];
+  favourite: boolean;
+}
+
+interface Round {
+  id: string;
+  round: number;
+  status: "queued" | "done" | "failed";
+  candidates: Candidate[];
+  variety: Record<string, number> | null;
+  repeats: number | null;
+  error: string | null;
+}
