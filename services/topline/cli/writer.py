@@ -34,7 +34,7 @@ def stored_model(reference: str) -> Model:
 
 
 @cache
-def _ready(model: str) -> "MelodyModel":
+def ready_model(model: str) -> "MelodyModel":
     stored = stored_model(model)
     import torch
 
@@ -55,7 +55,7 @@ def write_songs(orders: Iterable[tuple[Request, Song | None]]) -> Iterator[Song]
         if isinstance(first, Harmonize):
             yield from (song for _, song in drafts)
             continue
-        model = _ready(first.model)
+        model = ready_model(first.model)
         from topline.melody.composing import fulfil
 
         version = model.card.reference, model.card.architecture

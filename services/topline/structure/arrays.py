@@ -3,7 +3,7 @@
 import io
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,7 @@ class Arrays(NamedTuple):
     moves: Floats  # (mode, STATES, STATES)
     emissions: Floats  # (mode, STATES, OBSERVATIONS)
     songs_with: Floats  # (mode, STATES): how many training songs have the state
+    bigram: Floats  # (mode, TRIADS, TRIADS): what rare pairs fall back on, and the HMM's baseline
     passing: Floats  # (slow or not, TRIADS, TRIADS, TRIADS): the second half of a bar between two
     # Harmonising: an HMM whose states are half bars' triads and which observes the melody.
     half_moves: Floats  # (mode, into the first or second half, TRIADS, TRIADS)
@@ -28,7 +29,10 @@ class Arrays(NamedTuple):
 
     def to_bytes(self) -> bytes:
         content = io.BytesIO()
-        np.savez_compressed(content, **{k: v.astype(np.float32) for k, v in self._asdict().items()})
+        # Eight bits of each mantissa are plenty for a probability, and the rest compress away.
+        bits = {name: a.astype(np.float32).view(np.uint32) for name, a in self._asdict().items()}
+        arrays: dict[str, Any] = {k: (v & 0xFFFF8000).view(np.float32) for k, v in bits.items()}
+        np.savez_compressed(content, **arrays)
         return content.getvalue()
 
 

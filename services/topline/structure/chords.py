@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from random import Random
 from typing import Any
 
@@ -98,7 +99,7 @@ class ChordModel:
         """Split some bars, as real songs do between the same two chords. The last stays whole."""
         bars: list[Bar] = []
         seconds: dict[tuple[int, int], int] = {}  # a move that comes back is filled in alike
-        for triad, following in zip(triads, triads[1:], strict=False):
+        for triad, following in pairwise(triads):
             if (triad, following) not in seconds:
                 chances = self._passing[int(tempo < SLOW_TEMPO), triad, following]
                 running = chances.cumsum()

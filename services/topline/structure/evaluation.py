@@ -8,20 +8,15 @@ import numpy as np
 from topline.music.song import Song
 from topline.structure.arrays import Arrays
 from topline.structure.chords import hmm
-from topline.structure.fitting import bigram
 from topline.structure.harmonising import likeliest_halves
 from topline.structure.symbols import TONICS, chart_of
 
 
-def chord_nats(
-    arrays: Arrays, training: Sequence[Song], songs: Sequence[Song]
-) -> tuple[float, float]:
+def chord_nats(arrays: Arrays, songs: Sequence[Song]) -> tuple[float, float]:
     """Nats a bar for the songs' triads given their form: the HMM's, and a bigram's.
 
-    The bigram is fitted on the same songs, for each mode, with the same smoothing.
+    The bigram was fitted on the same songs, for each mode, with the same smoothing.
     """
-    charts = [chart_of(song) for song in training]
-    bigrams = [bigram([c for c in charts if c.minor == minor]) for minor in (False, True)]
     ours = theirs = bars = 0.0
     for chart in map(chart_of, songs):
         mode = int(chart.minor)
@@ -35,7 +30,7 @@ def chord_nats(
         ours += model.score(seen[:, None]) - joint
         # The HMM also pays for the copy that pads an odd section; the bigram is spared that.
         triads = [TONICS[mode], *chart.halves[::2]]
-        theirs -= sum(np.log(bigrams[mode][move]) for move in pairwise(triads))
+        theirs -= sum(np.log(arrays.bigram[mode][move]) for move in pairwise(triads))
         bars += len(triads) - 1
     return ours / bars, theirs / bars
 

@@ -76,6 +76,7 @@ def _chord_hmm(own: Sequence[Chart], everything: Sequence[Chart]) -> tuple[Float
         backed_off(counted((STATES, STATES), [list(pairwise(song)) for song in states]), loops),
         normalised_rows(seen + 60 * likely),
         np.bincount([s for song in states for s in set(song)], minlength=STATES).astype(float),
+        bigram(own),
     )
 
 

@@ -12,7 +12,7 @@ from topline.music.song import BEAT, ChordSpan, Note, Song, merged_chords, norma
 from topline.structure.arrays import Arrays, Floats
 from topline.structure.symbols import CHORDS, TONICS, TRIADS
 
-_TRUST = 0.9  # how many independent draws a beat of melody is worth
+_TRUST = 1.8  # how many independent draws a beat of melody is worth
 _HOME = 2.0  # nats in favour of ending on the tonic
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from topline.errors import InputError
 from topline.music.draft import finished
-from topline.music.form import labelled, parse_form
+from topline.music.form import labelled, parse_form, takes_a_hook
 from topline.music.key import Key
 from topline.music.progression import (
     Bar,
@@ -61,13 +61,11 @@ def _new_draft(request: Compose) -> Song:
     key = choose_key(request.key, chords, hook, _stream(request, "key"))
     tempo = request.tempo or round(_stream(request, "tempo").triangular(68, 128, 88))
     sections = _form(request, tempo)
-    if hook and not any(section.part == "chorus" and section.bars > 1 for section in sections):
-        raise InputError("form", "a hook needs a chorus of at least two bars to open")
     draft = Song(title=f"Song {request.seed}", key=str(key), tempo=tempo, sections=sections)
     melody = [
         replace(note, start=start + note.start)
         for section, start, _ in draft.spans()
-        if section.part == "chorus" and section.bars > 1
+        if takes_a_hook(section)
         for note in hook
     ]
     bars = _harmony(request, sections, key, tempo, typed, {}, hook)
@@ -144,7 +142,7 @@ def _harmony(
     known: dict[str, list[Bar]],
     hook: list[Note],
 ) -> list[Bar]:
-    """Each bar's chords. A label keeps its chords, and the singing and the song end on a cadence."""
+    """Each bar's chords. A label keeps its chords; singing and song both end on a cadence."""
     model, rng = _chords(key.minor), _stream(request, "chords")
     write = model.decode if request.decoding == "viterbi" else model.sample
     last_sung = next((section for section in reversed(sections) if section.sung), sections[-1])
@@ -189,6 +187,6 @@ def _harmony(
 def _hook_weights(model: ChordModel, hook: list[Note], key: Key) -> Floats:
     at_home = [replace(note, pitch=note.pitch - key.shift) for note in hook]
     first, second = fit_of_triads(shipped_arrays(), sung_classes(at_home, 2, BAR))
-    fit = 2 * (first[model.pairs[:, 0]] + second[model.pairs[:, 1]])
+    fit = first[model.pairs[:, 0]] + second[model.pairs[:, 1]]
     weights: Floats = np.exp(fit - fit.max())
     return weights

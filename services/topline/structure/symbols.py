@@ -25,7 +25,7 @@ def triad_of(chord: Chord) -> int:
 def observations(part: Part, bars: int) -> list[int]:
     """One for each two bars of a section: the first, those between, and the last."""
     pairs, first = (bars + 1) // 2, 3 * PARTS.index(part)
-    return [first, *[first + 1] * (pairs - 2)][: pairs - 1] + [first + 2]
+    return [first + (2 if pair == pairs - 1 else min(pair, 1)) for pair in range(pairs)]
 
 
 class Chart(NamedTuple):

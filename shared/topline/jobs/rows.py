@@ -78,12 +78,13 @@ def _claim_statement() -> Any:
     line = select(row.c.id).where(row.c.queue == bindparam("from_queue"), row.c.lease.is_(None))
     line = line.order_by(row.c.priority, row.c.id)
     head = line.add_columns(row.c.priority, row.c.attempts).limit(1).cte("head")
+    tried = select(head.c.attempts).scalar_subquery() > 0
     batch = (
         line.where(
             row.c.priority == select(head.c.priority).scalar_subquery(),
-            or_(row.c.attempts == 0, select(head.c.attempts > 0).scalar_subquery()),
+            or_(row.c.attempts == 0, tried),
         )
-        .limit(select(case((head.c.attempts > 0, 1), else_=bindparam("most"))).scalar_subquery())
+        .limit(case((tried, 1), else_=bindparam("most")))
         .with_for_update(skip_locked=True, of=row)
         .cte("batch")
         .prefix_with("MATERIALIZED")  # or Postgres may run it twice, and claim too many

@@ -78,6 +78,10 @@ def labelled(plan: Iterable[tuple[Part, int]]) -> list[Section]:
     return sections
 
 
+def takes_a_hook(section: Section) -> bool:
+    return section.part == "chorus" and section.bars >= 2
+
+
 def format_form(sections: Iterable[Section]) -> str:
     return " ".join(f"{section.part}:{section.bars}" for section in sections)
 

@@ -18,7 +18,7 @@ from pydantic import (
 
 from topline.errors import InputError, quoted
 from topline.music.arrange import parse_style
-from topline.music.form import format_form, parse_form
+from topline.music.form import format_form, parse_form, takes_a_hook
 from topline.music.key import parse_key
 from topline.music.pitch import parse_range, plain
 from topline.music.progression import parse_progressions
@@ -178,6 +178,12 @@ class Compose(Planning):
         | None
     ) = Field(None, description="Two bars with which each chorus opens.")
 
+    @model_validator(mode="after")
+    def _hook_has_a_place(self) -> "Compose":
+        if self.hook and self.form and not any(map(takes_a_hook, parse_form(self.form))):
+            raise InputError("form", "a hook needs a chorus of at least two bars to open")
+        return self
+
 
 class Continue(Planning):
     task: Literal["continue"] = "continue"
@@ -214,10 +220,11 @@ def parse_options(kind: type[AnyOptions], options: Mapping[str, object]) -> AnyO
 
 def input_error(error: Mapping[str, Any]) -> InputError:
     """One of pydantic's errors, as a field and a plain message."""
-    field = ".".join(str(step) for step in error["loc"] if step != "body")[:80] or "body"
+    place = ".".join(str(step) for step in error["loc"] if step != "body")[:80]
+    field = place or "body"
     cause = error.get("ctx", {}).get("error")
     if isinstance(cause, InputError):
-        return InputError(field, cause.message)
+        return InputError(place or cause.field, cause.message)
     if error["type"] == "json_invalid":
         return InputError("body", f"this is not JSON ({cause})")
     if error["type"] == "extra_forbidden":

@@ -137,7 +137,8 @@ def song_from_dict(document: object) -> Song:
     """Check a user's document, put its events in order and respell its keys."""
     try:
         song = msgspec.convert(document, Song, strict=False)
-    except msgspec.ValidationError as error:
+        song_to_json(song)  # half of a surrogate pair is JSON, but cannot be stored as text
+    except (msgspec.ValidationError, UnicodeEncodeError, RecursionError) as error:
         raise InputError("song", str(error)) from None
     if song.bars > MAX_BARS:
         raise InputError("song", f"it has {song.bars} bars, and the limit is {MAX_BARS}")

@@ -1,21 +1,18 @@
 """Asking for songs, and fetching them."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Body, HTTPException, Response
 from pydantic import Field
-from sqlalchemy import Row
 from starlette.concurrency import run_in_threadpool
 
-from topline.api.context import LONGEST_WAIT, Db, Patience, Waiting
+from topline.api.context import Db, Patience, Waiting
 from topline.api.downloads import download
+from topline.api.rendered import rendered
 from topline.api.song_resource import Ordering, SongResource, finished_song, song_response
 from topline.export import FORMATS, export
 from topline.export.audio import check_length
-from topline.jobs.rows import enqueue
 from topline.music.request import Compose
-from topline.store.database import Database
-from topline.store.renders import find_render, reserve_render
 
 router = APIRouter(prefix="/v1/songs", tags=["songs"])
 _EXAMPLES = [{"seed": 7, "key": "A minor", "form": "verse:8 chorus:8", "range": "alto"}]
@@ -42,7 +39,7 @@ async def song_file(
     song = await run_in_threadpool(finished_song, db, song_id)
     if FORMATS[ending].is_audio:
         check_length(song.seconds)
-        content = await _audio(db, waiter, f"{song_id}.{ending}")
+        content = await rendered(db, waiter, f"{song_id}.{ending}")
     else:
         content = await run_in_threadpool(export, song, ending)
     return download(content, FORMATS[ending].media_type, song.title, ending)
@@ -56,27 +53,3 @@ async def song(db: Db, waiter: Waiting, patience: Patience, song_id: str) -> Res
         return response
     await waiter.finished(song_id, patience)
     return await run_in_threadpool(song_response, db, song_id)
-
-
-async def _audio(db: Database, waiter: Waiting, name: str) -> bytes:
-    render = await run_in_threadpool(_cached, db, name)
-    if not (render and render.content):
-        await run_in_threadpool(_ask_for, db, name)
-        await waiter.finished(name, LONGEST_WAIT)
-        render = await run_in_threadpool(_cached, db, name)
-    if render and render.error:
-        raise HTTPException(409, f"the audio could not be made: {render.error}")
-    if not (render and render.content):
-        raise HTTPException(503, "the audio is still being made; ask again", {"Retry-After": "5"})
-    return bytes(render.content)
-
-
-def _cached(db: Database, name: str) -> Row[Any] | None:
-    with db.read() as connection:
-        return find_render(connection, name)
-
-
-def _ask_for(db: Database, name: str) -> None:
-    with db.write() as connection:
-        if reserve_render(connection, name):
-            enqueue(connection, "render", name)

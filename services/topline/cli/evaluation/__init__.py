@@ -1,0 +1,1 @@
+"""Measuring models on held-out songs. It spans services, and so lives beside the command."""

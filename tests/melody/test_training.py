@@ -1,0 +1,106 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+
+from tests.songs import TUNE, song_of
+from topline.cli.services import database
+from topline.cli.writer import ready_model
+from topline.melody.training import Schedule, train
+from topline.melody.word_lstm.course import WordCourse, new_network, range_cost, semitones_outside
+from topline.music.corpus import CorpusSong
+from topline.music.guard import CopyIndex
+from topline.music.pitch import Range
+from topline.music.samples import word_length
+from topline.store.corpora import add_songs
+from topline.store.models import find_model
+
+SONGS = [song_of("verse:4 chorus:4", pitches=(TUNE * 3)[turn : turn + 32]) for turn in range(12)]
+
+
+def fresh(range_weight=0.0, validation=SONGS[:2]):
+    torch.manual_seed(0)
+    network = new_network(SONGS)
+    return network, WordCourse(network, SONGS, validation, 16, Range(60, 64), range_weight)
+
+
+def test_the_shipped_word_lstm_has_the_papers_size():
+    model = ready_model("word-lstm")
+    assert model.card.parameters == pytest.approx(1.6e6, rel=0.02)
+    assert model.network.lstm.hidden_size == 256
+
+
+def test_lengths_are_sixteenths_below_half_a_bar_and_eighths_above():
+    assert [word_length(n) for n in (1, 7, 8, 9, 10, 15, 40)] == [1, 7, 8, 10, 10, 16, 16]
+
+
+def test_the_range_costs_gradient_is_that_of_algorithm_1():
+    network, _ = fresh()
+    logits = torch.randn(3, network.end + 1, dtype=torch.float64, requires_grad=True)
+    range_cost(logits.log_softmax(1), semitones_outside(network, Range(62, 69)).double()).backward()
+    pitches = network.words[:, 1].tolist()
+    w = torch.tensor([max(p - 69, 0) if p > 62 else 62 - p for p in pitches] + [0])
+    p = logits.detach().softmax(1)
+    assert w.max() > 0
+    assert torch.allclose(logits.grad, p * (w - (w * p).sum(1, keepdim=True)))
+
+
+def test_the_range_weight_draws_the_model_into_the_range():
+    def outside(weight):
+        network, course = fresh(weight)
+        next(course.lessons(network, np.random.default_rng(0)))[0].backward()
+        return -network.out.bias.grad @ semitones_outside(network, Range(60, 64))
+
+    assert outside(1) < outside(0) - 1
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path):
+    schedule = Schedule(4, 0.003, anneal=True, averaging=0.5)
+    whole, course = fresh()
+    exams = train(whole, course, schedule)
+    verdicts = iter([True, True, False])
+    assert len(train(*fresh(), schedule, tmp_path / "run", lambda _: next(verdicts))) == 3
+    resumed, course = fresh()
+    epochs = []
+    assert (
+        train(resumed, course, schedule, tmp_path / "run", lambda _: not epochs.append(1)) == exams
+    )
+    assert len(epochs) == 2
+    assert torch.equal(resumed.out.weight, whole.out.weight)
+
+
+def test_the_best_epoch_is_kept_when_later_ones_overfit():
+    network, course = fresh(validation=[song_of(pitches=TUNE[::-1])])
+    exams = train(network, course, Schedule(40, 0.01, patience=3))
+    assert len(exams) == exams.index(min(exams)) + 4
+    assert course.exam(network) == min(exams)
+
+
+@pytest.mark.parametrize("recipe", [[], ["--architecture", "word-lstm"], ["--teacher", "topline"]])
+def test_a_trained_model_learns_gets_a_card_and_an_index_and_composes(cli, tmp_path, recipe):
+    db = database()
+    with db.write() as connection:
+        add_songs(connection, "mine", [CorpusSong(str(n), "train", s) for n, s in enumerate(SONGS)])
+    assert cli("train", "ours", "--corpus", "mine", "--epochs", 3, *recipe)[0] == 0
+    card = json.loads(cli("models", "show", "ours")[1])
+    assert card["metrics"]["nats"] < card["metrics"]["nats_before"]
+    assert f"ours@{card['version']}" in cli("models")[1]
+    with db.read() as connection:
+        index = CopyIndex(find_model(connection, "ours").copy_index)
+    assert index.longest_match(SONGS[1].melody) == 32
+    model = f"ours@{card['version']}"
+    assert cli("compose", "--model", model, "--form", "verse", "-o", tmp_path / "a.json")[0] == 0
+    assert json.loads((tmp_path / "a.json").read_bytes())["origin"]["model"] == model
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["topline", "--corpus", "x"], "comes with Topline"),
+        (["ours", "--corpus", "x"], "none named 'x'"),
+    ],
+)
+def test_training_that_cannot_start_says_why(cli, arguments, message):
+    status, _, errors = cli("train", *arguments)
+    assert (status, message in errors) == (2, True)
