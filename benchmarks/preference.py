@@ -4,11 +4,12 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from statistics import fmean
 
 import httpx
 import numpy as np
 
-from benchmarks.ingest import data_folder
+from benchmarks.analysis import data_folder
 from benchmarks.report import Figure
 from tests.stack import Stack, new_database, postgres_server, redis_server
 from topline.ingest.datasets import DATASETS
@@ -43,7 +44,7 @@ def space(optimiser: Optimiser) -> Iterator[Figure]:
     here = optimiser.space.decode(points).grids
     near = optimiser.space.decode((points + random.normal(0, 0.02, points.shape)).clip(0, 1)).grids
     for name, there in (("0.02 apart in each dimension", near), ("at random", here[::-1])):
-        yield Figure(f"soft-DTW between points {name}", np.mean([*map(divergence, here, there)]))
+        yield Figure(f"soft-DTW between points {name}", fmean(map(divergence, here, there)))
     yield from _character("the space", here)
     if (folder := data_folder() / "pop909-structure").is_dir():
         test = phrases(m.song for m in DATASETS[folder.name].read(folder) if m.split == "test")
@@ -76,7 +77,7 @@ def preview(optimiser: Optimiser) -> Iterator[Figure]:
         for name, stop in STOPS.items():
             came = variety(favourite.joined(own.next_round(history, stop)).sounds)
             errors.append(abs(foretold[str(name)] - min(1, came / own.space.variety)))
-    yield Figure("mean error of the variety preview (random melodies are 1)", np.mean(errors))
+    yield Figure("mean error of the variety preview (random melodies are 1)", fmean(errors))
 
 
 def against_random(optimiser: Optimiser) -> Iterator[Figure]:
@@ -89,7 +90,7 @@ def against_random(optimiser: Optimiser) -> Iterator[Figure]:
         lead = (random / ours)[1:].min()
         yield Figure(f"{name} chooser: least lead over random search, rounds 2-15", lead, "×", 1)
         if name == "exact":
-            sixty = np.mean([_best_of(60, optimiser, seed) for seed in seeds])
+            sixty = fmean(_best_of(60, optimiser, seed) for seed in seeds)
             yield Figure("distance after 15 rounds", ours[-1])
             yield Figure("distance of the best of 60 random candidates", sixty)
             yield Figure("closer after 15 rounds than the best of 60", sixty / ours[-1], "×", 2)

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 import torch
 from botorch.models.model import Model
-from botorch.posteriors import Posterior
+from botorch.posteriors.posterior import Posterior
 from scipy.linalg import cho_solve, cholesky
 from scipy.linalg.lapack import dtrtri
 from torch import Tensor
@@ -29,7 +29,7 @@ AMPLITUDE, LENGTHSCALE = 0.7, 2.0
 
 
 @dataclass
-class LowRankNormal(Posterior):  # type: ignore[misc]
+class LowRankNormal(Posterior):
     mean: Tensor  # (..., q, 1)
     root: Tensor  # (..., q, rank)
     device, dtype = torch.device("cpu"), torch.float64
@@ -44,7 +44,7 @@ class LowRankNormal(Posterior):  # type: ignore[misc]
         return self.mean + self.root @ torch.randn(shape, dtype=self.dtype)
 
 
-class ChoiceGP(Model):  # type: ignore[misc]
+class ChoiceGP(Model):
     """A BoTorch model whose inputs are `embed(sounds)`, so that a pool is embedded only once."""
 
     num_outputs = 1
@@ -103,7 +103,7 @@ def laplace(offsets: Floats, features: Floats, weights: Floats) -> tuple[Floats,
     def at(w: Floats) -> tuple[float, Floats]:
         logits = offsets + features @ w
         log_chances = logits - np.logaddexp.reduce(logits, 1, keepdims=True)
-        return weights @ log_chances[:, 0] - w @ w / 2, np.exp(log_chances)
+        return float(weights @ log_chances[:, 0] - w @ w / 2), np.exp(log_chances)
 
     rank = features.shape[-1]
     w = np.zeros(rank)

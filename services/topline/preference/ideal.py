@@ -38,8 +38,8 @@ def evidence(choices: Choices, ideals: Floats) -> Floats:
     chances = _chances(choices.sounds.astype(np.float32), choices.options, ideals)
     edits = np.flatnonzero(choices.written)
     near_edits = choices.written[edits] @ liking(choices.sounds[edits], ideals) if len(edits) else 0
-    total: Floats = choices.weights.astype(np.float32) @ np.log(chances, out=chances)
-    return total.astype(float) + near_edits
+    chosen = choices.weights.astype(np.float32) @ np.log(chances, out=chances)
+    return np.asarray(chosen + near_edits, float)
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
@@ -68,4 +68,5 @@ def _chances(
 def drawn(log_weights: Floats, count: int) -> NDArray[np.int64]:
     """Systematic resampling, which needs no random numbers."""
     shares = np.exp(log_weights - log_weights.max()).cumsum()
-    return np.searchsorted(shares, (np.arange(count) + 0.5) / count * shares[-1])
+    rows: NDArray[np.int64] = shares.searchsorted((np.arange(count) + 0.5) / count * shares[-1])
+    return rows

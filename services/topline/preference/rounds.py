@@ -15,6 +15,8 @@ from topline.preference.history import Answer, History
 from topline.preference.optimiser import STOPS, Optimiser
 from topline.preference.space import Frame, Melodies
 
+RECALLED = 100  # the latest choices, which are all that a round is made from
+
 
 class PastRound(NamedTuple):
     number: int
@@ -39,6 +41,8 @@ def make_round(optimiser: Optimiser, past: Sequence[PastRound], number: int) -> 
     if not past:
         first = optimiser.first_round()
         return Round(_named(first, number, "abcd"), optimiser.varieties(History(first)))
+    forgotten = max(len(past) - RECALLED, 0)
+    optimiser, past = optimiser._replace(seed=optimiser.seed + forgotten), past[forgotten:]
     heard, answers = past[0].candidates[:1], []
     for round_ in past:
         place = [shown.id for shown in round_.candidates].index(round_.chosen)

@@ -55,7 +55,7 @@ class Melodies(NamedTuple):
         return Melodies(self.points[rows], self.grids[rows], self.sounds[rows])
 
     def joined(self, other: "Melodies") -> "Melodies":
-        return Melodies(*(np.concatenate(pair) for pair in zip(self, other, strict=True)))
+        return Melodies(*(np.concatenate([a, b]) for a, b in zip(self, other, strict=True)))
 
     @property
     def keys(self) -> list[bytes]:

@@ -67,14 +67,18 @@ class Search(Options):
     seed: Seed = Field(default_factory=lambda: secrets.randbelow(2**31))
     key: Annotated[KeyName, AfterValidator(_whole_key)] = "C major"
     chords: Annotated[Chords, AfterValidator(_with_chorus)] | None = Field(
-        None, description="Of the chorus; its first two bars count."
+        default=None, description="Of the chorus; its first two bars count."
     )
-    range: RangeName = Field("A3-G5", description="C4-C5, or a voice such as alto.")
-    dimensions: int = Field(4, ge=2, le=16, description="Of the search space.")
+    range: RangeName = Field(default="A3-G5", description="C4-C5, or a voice such as alto.")
+    dimensions: int = Field(default=4, ge=2, le=16, description="Of the search space.")
     likes: list[Hook] = Field(
-        [], max_length=MAX_LIKES, description="Two-bar melodies, in the key, to fit the space to."
+        default=[],
+        max_length=MAX_LIKES,
+        description="Two-bar melodies, in the key, to fit the space to.",
     )
-    space: Title = Field(SHIPPED_SPACE, description="A name given to `topline search train`.")
+    space: Title = Field(
+        default=SHIPPED_SPACE, description="A name given to `topline search train`."
+    )
 
     def harmony(self) -> list[ChordSpan]:
         """The chords under the two bars."""
@@ -88,7 +92,9 @@ class Choice(Options):
     exploration: Annotated[Exploration, BeforeValidator(_exploration)] = Field(
         DEFAULT_EXPLORATION, description="From 0, more like this, to 5, surprise me."
     )
-    edit: Hook | None = Field(None, description="The candidate's notes as the user changed them.")
+    edit: Hook | None = Field(
+        default=None, description="The candidate's notes as the user changed them."
+    )
 
 
 class Candidate(Struct, frozen=True):

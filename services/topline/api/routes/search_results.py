@@ -68,7 +68,7 @@ async def grow_song(
     db: Db, ordering: Ordering, search_id: str, request: Growing | None = None
 ) -> Response:
     """A whole song whose chorus opens with exactly these two bars. Answers as `POST /v1/songs`."""
-    request = request or Growing()
+    request = request or parse_options(Growing, {})
     search, row, candidate = await run_in_threadpool(_picked, db, search_id, request)
     hook = hook_notes(request.edit) if request.edit else candidate.melody
     song_id = await ordering.place(_order(search, request, hook), None, None)

@@ -4,11 +4,11 @@ import warnings
 
 import numpy as np
 import torch
-from botorch.acquisition import qUpperConfidenceBound
+from botorch.acquisition.monte_carlo import qUpperConfidenceBound
 from botorch.acquisition.preference import qExpectedUtilityOfBestOption
 from botorch.fit import fit_gpytorch_mll
 from botorch.models.pairwise_gp import PairwiseGP, PairwiseLaplaceMarginalLogLikelihood
-from botorch.optim import optimize_acqf
+from botorch.optim.optimize import optimize_acqf
 
 from topline.preference.history import History
 from topline.preference.optimiser import Optimiser
