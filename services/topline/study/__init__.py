@@ -1,0 +1,1 @@
+"""Listening studies: design, stimuli, participants, statistics and the report."""

@@ -1,0 +1,100 @@
+"""Tidy tables. Only `payments` holds recruiters' ids, and it holds no pseudonym and no answer."""
+
+import csv
+import io
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Row
+
+from topline.store.clips import clips_of
+from topline.study.design import Design, parse_design
+from topline.study.records import Person, people_of
+from topline.study.recruiters import outcome_of
+
+Rows = Iterator[Sequence[object]]
+_FORMULA_SIGNS = tuple("=+-@＝＋－＠")  # noqa: RUF001
+_PAY = {"completed": "approve", "live": "wait"}
+
+
+def export_table(connection: Connection, study: Row[Any], table: str, pilot: bool) -> bytes:
+    """UTF-8 with the mark that spreadsheets look for."""
+    design = parse_design(study.file)
+    if table == "clips":
+        rows = _clips(design, clips_of(connection, study.id))
+    else:
+        rows = _OF_PEOPLE[table](design, people_of(connection, study.id, pilot))
+    content = io.BytesIO()
+    text = io.TextIOWrapper(content, "utf-8-sig", newline="", write_through=True)
+    csv.writer(text).writerows(map(_as_text, row) for row in rows)
+    return content.getvalue()
+
+
+def _as_text(cell: object) -> object:
+    """A spreadsheet would run text that starts like a formula."""
+    if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_SIGNS):
+        return f"'{cell}"
+    return cell
+
+
+def _answers(design: Design, people: Iterable[Person]) -> Rows:
+    """A row for each question answered. A pair's answer is a side, and `chosen` its system."""
+    yield (
+        *("participant", "usable", "expertise", "step", "kind", "method", "song", "system"),
+        *("system_b", "played_first", "seconds", "question", "question_order", "answer", "chosen"),
+    )
+    for person in people:
+        who = person.row.pseudonym, person.usable, person.expertise
+        for number, (step, given, seconds) in enumerate(person.answers, 1):
+            names = dict(zip("AB", (design.systems[s].name for s in step.systems), strict=False))
+            sides = names if len(names) == 2 else {}
+            heard = step.song if names else "", names.get("A"), names.get("B")
+            first = "AB"[step.first] if sides else ""
+            shared = *who, number, step.kind, step.method, *heard, first, round(seconds, 2)
+            for order, (question, value) in enumerate(given.items(), 1):
+                yield *shared, question, order, value, sides.get(str(value))
+
+
+def _participants(design: Design, people: Iterable[Person]) -> Rows:
+    yield "participant", "status", "usable", "broken_rules", "expertise", "place", "rehearsal"
+    for person in people:
+        row, rehearsal = person.row, design.rehearsal is not None
+        yield (
+            row.pseudonym,
+            row.status,
+            person.usable,
+            row.flags,
+            person.expertise,
+            row.place,
+            rehearsal,
+        )
+
+
+def _payments(_design: Design, people: Iterable[Person]) -> Rows:
+    yield "participant_id", "submission_id", "outcome", "pay"
+    for row in sorted((p.row for p in people if p.row.recruiter_id), key=lambda r: r.recruiter_id):
+        outcome = outcome_of(row.status, row.failed_checks)
+        yield row.recruiter_id, row.submission_id, outcome, _PAY.get(outcome, "review")
+
+
+def _clips(design: Design, clips: Iterable[Row[Any]]) -> Rows:
+    yield "song", "system", "human", "source", "first_bar", "sha256", "error"
+    for clip in clips:
+        system = design.systems[clip.system]
+        yield (
+            clip.song,
+            system.name,
+            system.human,
+            clip.source,
+            clip.first_bar + 1,
+            clip.digest,
+            clip.error,
+        )
+
+
+_OF_PEOPLE: dict[str, Callable[[Design, Iterable[Person]], Rows]] = {
+    "answers": _answers,
+    "participants": _participants,
+    "payments": _payments,
+}
+TABLES = (*_OF_PEOPLE, "clips")

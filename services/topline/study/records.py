@@ -1,0 +1,34 @@
+"""A study's participants and answers, as reports and exports read them."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Row
+
+from topline.store.participants import participants_of
+from topline.study.exclusions import Answer
+from topline.study.steps import Given, Kind, read_given, read_plan
+
+
+class Person(NamedTuple):
+    row: Row[Any]
+    answers: list[Answer]
+
+    @property
+    def usable(self) -> bool:
+        return bool(self.row.status == "finished" and not self.row.flags)
+
+    @property
+    def expertise(self) -> str:
+        return str(self.said("expertise").get("expertise", ""))
+
+    def said(self, kind: Kind, method: str | None = None) -> Given:
+        """The first answer of this kind, or nothing."""
+        found = (g for step, g, _ in self.answers if step.kind == kind and step.method == method)
+        return next(found, {})
+
+
+def people_of(connection: Connection, study_id: str, pilot: bool) -> Iterator[Person]:
+    for row, answers in participants_of(connection, study_id, pilot):
+        plan = read_plan(row.plan)
+        yield Person(row, [Answer(plan[step], read_given(g), took) for _, step, g, took in answers])

@@ -1,0 +1,1 @@
+"""Inference for answers that share raters and songs. Plain functions over arrays."""

@@ -1,0 +1,122 @@
+"""Estimates whose uncertainty allows for answers that share a rater or a song.
+
+Variances are clustered both ways (Cameron, Gelbach and Miller 2011), and never taken as less than
+either one-way variance. Tests and intervals use t, with one less than the smaller count of
+clusters. What the data cannot tell is NaN.
+"""
+
+from math import nan, sqrt
+from typing import Any, NamedTuple
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+from scipy.special import ndtri, stdtr, stdtrit
+
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+Codes = NDArray[np.integer[Any]]
+
+
+class Clusters(NamedTuple):
+    """For each answer, small non-negative numbers that name its rater and its song."""
+
+    raters: Codes
+    songs: Codes
+
+    def where(self, kept: Mask) -> "Clusters":
+        return Clusters(self.raters[kept], self.songs[kept])
+
+
+class Estimate(Struct, frozen=True):
+    n: int
+    value: float = nan
+    se: float = nan
+    df: float = nan
+    low: float = nan
+    high: float = nan
+    p: float = nan  # two-sided: against one half for a share, otherwise against 0
+
+
+def standard_error(influence: Floats, clusters: Clusters) -> tuple[float, int]:
+    """With its degrees of freedom. `influence` is each answer's part in the estimate's error."""
+    raters, songs = clusters
+    both = np.unique(raters * (songs.max(initial=0) + 1) + songs, return_inverse=True)[1]
+    counts = [int(np.count_nonzero(np.bincount(codes))) for codes in (raters, songs, both)]
+    if min(counts) < 2:
+        return nan, 0
+    by_rater, by_song, by_both = (
+        np.square(np.bincount(codes, influence)).sum() * count / (count - 1)
+        for codes, count in zip((raters, songs, both), counts, strict=True)
+    )
+    variance = max(by_rater + by_song - by_both, by_rater, by_song)
+    # Unanimous answers show no spread, which is not to be certain: one cluster might have differed.
+    return sqrt(variance) if variance > 1e-20 else 1 / min(counts), min(counts) - 1
+
+
+def t_estimate(n: int, value: float, se: float, df: float, alpha: float) -> Estimate:
+    if not se > 0:
+        return Estimate(n, float(value))
+    reach = float(stdtrit(df, 1 - alpha / 2) * se)
+    p = float(2 * stdtr(df, -abs(value) / se))
+    return Estimate(n, float(value), float(se), df, float(value - reach), float(value + reach), p)
+
+
+def share(yes: Mask, clusters: Clusters, alpha: float) -> Estimate:
+    """A proportion with Wilson's interval, on the number of independent answers it is worth."""
+    n = len(yes)
+    if not n:
+        return Estimate(0)
+    value = float(yes.mean())
+    se, df = standard_error((yes - value) / n, clusters)
+    if not df:
+        return Estimate(n, value)
+    worth = min(value * (1 - value) / se**2, n) or df + 1
+    pull = float(stdtrit(df, 1 - alpha / 2)) ** 2 / worth
+    reach = sqrt(pull * (value * (1 - value) + pull / 4))
+    low, high = ((value + pull / 2 + sign * reach) / (1 + pull) for sign in (-1, 1))
+    p = float(2 * stdtr(df, -abs(2 * value - 1) * sqrt(worth)))
+    return Estimate(n, value, se, df, max(low, 0), min(high, 1), p)
+
+
+def difference(yes: Mask, first: Mask, second: Mask, clusters: Clusters, alpha: float) -> Estimate:
+    """The share among the first answers, less that among the second."""
+    if not (first.any() and second.any()):
+        return Estimate(0)
+    value = yes[first].mean() - yes[second].mean()
+    return _of_two_shares(value, (1, -1), yes, (first, second), clusters, alpha)
+
+
+def detection(
+    yes: Mask, signal: Mask, noise: Mask, clusters: Clusters, alpha: float
+) -> tuple[Estimate, Estimate]:
+    """d′ and the criterion c, which is below 0 for a leaning to yes. Rates are log-linear."""
+    if not (signal.any() and noise.any()):
+        return Estimate(0), Estimate(0)
+    z = ndtri([(yes[group].sum() + 0.5) / (group.sum() + 1) for group in (signal, noise)])
+    slopes = np.sqrt(2 * np.pi) * np.exp(z**2 / 2)
+    sensitivity, criterion = (
+        _of_two_shares(z @ weights, tuple(slopes * weights), yes, (signal, noise), clusters, alpha)
+        for weights in (np.array([1, -1]), np.array([-0.5, -0.5]))
+    )
+    return sensitivity, criterion
+
+
+def _of_two_shares(
+    value: float,
+    slopes: tuple[float, ...],
+    yes: Mask,
+    groups: tuple[Mask, Mask],
+    clusters: Clusters,
+    alpha: float,
+) -> Estimate:
+    """The delta method, for a function of the shares in two groups."""
+    influence = np.zeros(len(yes))
+    for slope, group in zip(slopes, groups, strict=True):
+        influence[group] = slope * (yes[group] - yes[group].mean()) / group.sum()
+    used = groups[0] | groups[1]
+    n = int(used.sum())
+    # A group heard by one rater, or on one song, hides that source of spread.
+    if any(np.ptp(codes[group]) == 0 for codes in clusters for group in groups):
+        return Estimate(n, float(value))
+    return t_estimate(n, value, *standard_error(influence[used], clusters.where(used)), alpha)

@@ -1,0 +1,1 @@
+"""From sources to clips that differ in nothing but their music."""
