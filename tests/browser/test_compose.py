@@ -50,7 +50,7 @@ def test_one_button_gives_a_song_that_sounds_and_keeps_its_link(page):
 def test_a_song_follows_the_choices_and_its_bars_can_be_rewritten_undone_and_saved(page):
     page.goto("/")
     for word in ("Wistful", "Fast", "Low", "Rock"):
-        page.get_by_role("radio", name=word).check()
+        page.get_by_role("radio", name=word, exact=True).check()
     page.get_by_text("More: key, form").click()
     page.get_by_role("textbox", name="Form").fill("verse:4 chorus:4")
     page.get_by_role("textbox", name="Seed").fill("7")
@@ -79,6 +79,7 @@ def test_a_song_follows_the_choices_and_its_bars_can_be_rewritten_undone_and_sav
     assert second["parent"] == first["id"]
     changed = set(notes(first)) ^ set(notes(second))
     assert changed
+    assert second["song"]["origin"]["request"]["range"] == song["origin"]["request"]["range"]
     assert all(start + length > BAR and start < 3 * BAR for _, start, length in changed)
 
     page.reload()

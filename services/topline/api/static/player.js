@@ -36,8 +36,12 @@ export class Player extends EventTarget {
   }
 
   get tick() {
+    return this.#tickAt(this.#now);
+  }
+
+  /** @param {number} now Seconds on the context's clock. */
+  #tickAt(now) {
     if (!this.#beats.length) return this.#resting;
-    const now = this.#now;
     const beat = this.#beats.findLast(({ time }) => time <= now) ?? this.#beats[0];
     const tick = beat.tick + Math.max(0, now - beat.time) / this.#tickSeconds;
     return Math.min(tick, this.arrangement?.ticks ?? 0);
@@ -148,7 +152,7 @@ export class Player extends EventTarget {
   /** @param {() => void} change Made between the notes that have begun and those to come. */
   #reschedule(change) {
     const time = Math.max(this.#now, this.#beats[0]?.time ?? 0);
-    const tick = this.tick;
+    const tick = this.#tickAt(time);
     change();
     if (!this.#beats.length) return;
     for (const voice of this.#voices) if (voice.start >= time) voice.stop();

@@ -49,6 +49,9 @@ export class Roll {
     for (const type of ["wheel", "pointerdown", "touchmove"]) {
       view.addEventListener(type, () => (this.#touched = performance.now()), { passive: true });
     }
+    view.addEventListener("pointermove", (event) => {
+      if (event.buttons) this.#touched = event.timeStamp;
+    });
     new ResizeObserver(() => this.#layOut()).observe(view);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.#layOut());
     player.addEventListener("move", () => this.#follow());

@@ -3,7 +3,7 @@
 import { sampleOf } from "./sounds.js";
 
 const RECORDED_VELOCITY = 100;
-const MAKEUP = 2; // the recordings are 6 dB low, so that none clips
+const MAKEUP = 1.2; // with the limiter's own gain, about as loud as the MP3
 
 /** @typedef {{ start: number, stop: () => void }} Voice */
 
@@ -19,6 +19,8 @@ export class Stage {
   }
 
   constructor() {
+    // Otherwise an iPhone's ring switch silences the page.
+    Object.assign(Reflect.get(navigator, "audioSession") ?? {}, { type: "playback" });
     const context = new AudioContext();
     this.context = context;
     this.input = new GainNode(context, { gain: MAKEUP });

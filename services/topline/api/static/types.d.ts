@@ -16,7 +16,11 @@ interface Song {
   sections: { part: string; label: string; bars: number }[];
   chords: { symbol: string; start: number; duration: number }[];
   melody: Note[];
-  origin: { edited?: boolean; remarks?: unknown; request?: { task: string; seed: number } };
+  origin: {
+    edited?: boolean;
+    remarks?: unknown;
+    request?: { task: string; seed: number; range?: string; density?: unknown };
+  };
 }
 
 interface SongResource {

@@ -171,6 +171,9 @@ export class SongView {
   async #ask(task, options, from, done) {
     const [versions, visit] = [this.#versions, this.#visit];
     this.player.wake();
+    // New notes keep to the voice and the mood that were asked for.
+    const { range, density } = versions.current.song.origin.request ?? {};
+    if (task !== "harmonize") Object.assign(options, { range, density });
     versions.add(
       await finished(post(`/v1/songs/${task}`, { song: await versions.stored(), ...options })),
     );
