@@ -17,15 +17,23 @@ class Answer(NamedTuple):
     seconds: float  # beyond the time needed to listen
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def rules(design: Design) -> dict[str, str]:
     """Each rule in force, by the flag that it gives."""
     fixed = design.analysis
-    described = {"attention": f"failed more than {fixed.most_failed_checks} attention checks"}
+    described = {
+        "attention": f"failed {counted(fixed.most_failed_checks + 1, 'attention check')} or more"
+    }
     if design.tool:
         described["rounds"] = f"made fewer than {design.tool.least_rounds} choices in a search"
         described["method"] = "searched in another way than the one assigned"
     else:
-        described["silent"] = f"heard nothing in more than {fixed.most_silent_trials} trials"
+        described["silent"] = (
+            f"heard nothing in {counted(fixed.most_silent_trials + 1, 'trial')} or more"
+        )
         described["fast"] = f"mostly answered within {fixed.least_seconds:g} s of a clip's end"
     if fixed.drop_same_answers:
         described["same"] = "gave the same answer throughout"

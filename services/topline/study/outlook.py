@@ -90,8 +90,8 @@ def outlook_of(design: Design, songs: int, warnings: list[str]) -> Outlook:
         "Cost": f"about {cost:,.0f} {pay.currency}, for {paid:,} paid people, with fees",
         "Power": f"{_chance(chances.to_find_effect)} to find an effect of {100 * fixed.effect:g} "
         f"points; 80% for one of {100 * chances.smallest_effect:.1f}",
-        "Equivalence": f"{_chance(chances.to_show_equivalence)} to show that there is none beyond "
-        f"{100 * fixed.margin:g} points, if there is none at all",
+        "Equivalence": f"{_chance(chances.to_show_equivalence)} to rule out an effect of "
+        f"{100 * fixed.margin:g} points, if there is none",
     }
     return Outlook(
         songs,
@@ -110,7 +110,7 @@ def outlook_of(design: Design, songs: int, warnings: list[str]) -> Outlook:
 
 
 def _chance(power: float) -> str:
-    return "over 99%" if power > 0.99 else "almost none" if power < 0.01 else f"{power:.0%}"
+    return "over 99%" if power > 0.99 else "under 1%" if power < 0.01 else f"{power:.0%}"
 
 
 def _minutes(design: Design) -> float:

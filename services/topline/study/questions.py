@@ -7,6 +7,7 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from topline.errors import InputError, quoted
+from topline.export.text import printable
 from topline.study.design import Design, Factor, Tool
 from topline.study.steps import ASPECTS, Given, Step
 
@@ -121,7 +122,7 @@ def _checked(question: Question, value: object) -> str | bool:
     if question.kind == "text":
         if not isinstance(value, str | None) or len(value or "") > MAX_TEXT:
             raise InputError(question.name, f"give text of at most {MAX_TEXT:,} characters")
-        return (value or "").strip().encode(errors="replace").decode()
+        return "\n".join(map(printable, (value or "").splitlines())).strip()
     values = [value for value, _ in question.options]
     if str(value) not in values:
         raise InputError(question.name, f"choose one of {', '.join(values)}")

@@ -7,7 +7,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from topline.study.design import Design
-from topline.study.exclusions import rules
+from topline.study.exclusions import counted, rules
 from topline.study.report.results import Results
 from topline.study.statistics.clustered import Estimate
 
@@ -37,17 +37,18 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters.update(number=number, p_value=p_value, ticks=ticks)
+_TEMPLATES.filters.update(counted=counted, number=number, p_value=p_value, ticks=ticks)
 _TEMPLATES.tests.update(known=isfinite)
 
 
-def article_of(results: Results, design: Design, file: str) -> str:
+def article_of(results: Results, design: Design) -> str:
     return _TEMPLATES.get_template(f"{design.design}.html").render(
         results=results,
         main=results.main,
         design=design,
         rules=rules(design),
-        file=file,
+        # Without the completion codes, since a report may be shared while people still arrive.
+        settings=design.model_dump_json(indent=2, exclude={"recruiting"}, exclude_none=True),
         level=f"{100 * (1 - design.analysis.alpha):g}%",
         inner=f"{100 * (1 - 2 * design.analysis.alpha):g}%",
     )

@@ -27,7 +27,7 @@ def make_report(connection: Connection, study: Row[Any], pilot: bool) -> Report:
     return {
         "edition": edition,
         "results": msgspec.json.encode(results).decode(),
-        "html": article_of(results, design, study.file),
+        "html": article_of(results, design),
     }
 
 

@@ -50,7 +50,8 @@ export async function followStudy(study, openWhenReady) {
     const preparing = latest.state === "preparing";
     // Those under way add answers without changing any count.
     const changed = JSON.stringify(latest) !== reported || latest.people.live || pilots.checked;
-    if (!preparing && changed && !document.hidden && (await showReport(url))) reported = JSON.stringify(latest);
+    if (!preparing && changed && !document.hidden && (await showReport(url)))
+      reported = JSON.stringify(latest);
     await pause(preparing ? 500 : 5000);
     latest = await ask("GET", url);
   }
@@ -73,7 +74,9 @@ function wire(url) {
     });
   for (const button of view.querySelectorAll("button")) {
     const { file } = button.dataset;
-    if (file) button.onclick = () => busy(button, () => download(`${url}/${file}?pilot=${pilots.checked}`, credentials()));
+    if (file)
+      button.onclick = () =>
+        busy(button, () => download(`${url}/${file}?pilot=${pilots.checked}`, credentials()));
   }
   pilots.onchange = () => showReport(url);
   /** @type {HTMLFormElement} */
@@ -81,7 +84,9 @@ function wire(url) {
   forget.onsubmit = (event) => {
     event.preventDefault();
     busy(find("button", forget), async () => {
-      await act("forget", { participant: /** @type {HTMLInputElement} */ (find("input", forget)).value });
+      await act("forget", {
+        participant: /** @type {HTMLInputElement} */ (find("input", forget)).value,
+      });
       forget.reset();
       notify("All their data has been deleted.");
     });
@@ -95,7 +100,8 @@ function show(study) {
   find("h1", view).textContent = study.title;
   const status = find("[data-state]", view);
   if (status.textContent !== stateOf(study)) status.textContent = stateOf(study);
-  const done = state === "preparing" ? study.clips_done / study.clips : study.people.usable / study.wanted;
+  const done =
+    state === "preparing" ? study.clips_done / study.clips : study.people.usable / study.wanted;
   find("progress", view).setAttribute("value", String(done));
   open.hidden = state !== "ready" && state !== "closed";
   close.hidden = state !== "open";

@@ -59,7 +59,12 @@ function showOutlook({ lines, warnings }) {
 /** @param {StudySummary} study */
 function listed(study) {
   const link = element("a", { href: `?study=${study.id}` }, study.title);
-  return element("li", { class: "card" }, element("h2", {}, link), element("p", { class: "muted" }, stateOf(study)));
+  return element(
+    "li",
+    { class: "card" },
+    element("h2", {}, link),
+    element("p", { class: "muted" }, stateOf(study)),
+  );
 }
 
 async function start() {
@@ -84,7 +89,9 @@ function tryToStart() {
   });
 }
 
-const [check, create, example] = ["check", "create", "example"].map((name) => buttonFor(name, find("#overview")));
+const [check, create, example] = ["check", "create", "example"].map((name) =>
+  buttonFor(name, find("#overview")),
+);
 check.onclick = () => busy(check, () => submit(`${API}/check`, showOutlook));
 create.onclick = () => busy(create, () => submit(API, ({ id }) => location.assign(`?study=${id}`)));
 example.onclick = () =>
@@ -94,14 +101,18 @@ example.onclick = () =>
   });
 for (const button of editor.querySelectorAll("button")) {
   const name = button.dataset.example;
-  if (name) button.onclick = () => busy(button, async () => edit(await text(`${API}/examples/${name}`)));
+  if (name)
+    button.onclick = () => busy(button, async () => edit(await text(`${API}/examples/${name}`)));
 }
 buttonFor("upload", editor).onclick = () => picker.click();
 picker.onchange = () => picker.files?.[0]?.text().then(edit, complain);
 file.oninput = clearFindings;
 signIn.onsubmit = (event) => {
   event.preventDefault();
-  sessionStorage.setItem(SECRET, /** @type {HTMLInputElement} */ (find("input", signIn)).value.trim());
+  sessionStorage.setItem(
+    SECRET,
+    /** @type {HTMLInputElement} */ (find("input", signIn)).value.trim(),
+  );
   tryToStart();
 };
 tryToStart();

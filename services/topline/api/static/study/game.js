@@ -44,7 +44,9 @@ async function guess(round, human) {
   const truth = await post(`/v1/game/rounds/${round}/guess`, { human });
   score.played += 1;
   score.right += Number(truth.correct);
-  const who = truth.human ? `A person wrote it: ${truth.credit}.` : `The model ${truth.credit} wrote it.`;
+  const who = truth.human
+    ? `A person wrote it: ${truth.credit}.`
+    : `The model ${truth.credit} wrote it.`;
   find("#reveal").textContent = `${truth.correct ? "Right!" : "Not this time."} ${who}`;
   const crowd = `All players: ${Math.round(100 * truth.crowd_correct)}% right.`;
   find("#score").textContent = `You: ${score.right} of ${score.played}. ${crowd}`;

@@ -1,6 +1,6 @@
 // Play buttons for sounds that are heard one after the other, with no way to skip.
 
-import { element, icon, setIcon } from "../dom.js";
+import { element, find, icon, setIcon } from "../dom.js";
 
 /**
  * @typedef {object} Listening
@@ -17,10 +17,12 @@ import { element, icon, setIcon } from "../dom.js";
  */
 export function players(sounds, { first, seconds, onHeard, onTrouble, signal }) {
   const waiting = new Set([first, ...sounds.keys()]);
+  /** @type {(verb: string, side: number) => string} */
+  const named = (verb, side) => (sounds.length > 1 ? `${verb} ${"AB"[side]}` : verb);
   const parts = sounds.map((sound, side) => {
     // An audio element, unlike Web Audio, plays on a phone that is set to silent.
     const audio = new Audio(URL.createObjectURL(sound));
-    const label = sounds.length > 1 ? `Play ${"AB"[side]}` : "Play";
+    const label = element("span", {}, named("Play", side));
     const button = element("button", { type: "button", class: "large" }, icon("play"), label);
     const bar = element("progress", { value: 0, "aria-hidden": "true" });
     return { audio, button, bar };
@@ -41,7 +43,10 @@ export function players(sounds, { first, seconds, onHeard, onTrouble, signal }) 
       for (const other of parts) other.audio.pause();
       if (wasPaused) audio.play().catch((error) => error.name === "AbortError" || onTrouble());
     };
-    audio.onplay = audio.onpause = () => setIcon(button, audio.paused ? "play" : "pause");
+    audio.onplay = audio.onpause = () => {
+      setIcon(button, audio.paused ? "play" : "pause");
+      find("span", button).textContent = named(audio.paused ? "Play" : "Pause", side);
+    };
     audio.ontimeupdate = audio.onended = () => {
       bar.value = audio.currentTime / audio.duration || 0;
       if ((audio.ended || audio.currentTime > seconds) && waiting.delete(side)) offerNext();

@@ -42,13 +42,16 @@ function show(screen) {
   const heading = element("h1", { tabindex: -1 }, screen.heading);
   const paragraphs = screen.text.split(/\n\s*\n/).filter(Boolean);
   const words = paragraphs.map((text) => element("p", { class: "words" }, text));
+  place.dataset.kind = screen.kind;
   place.dataset.step = screen.outcome ?? String(screen.step);
   place.classList.add("narrow");
   place.replaceChildren(heading, ...words);
   heading.focus();
   scrollTo(0, 0);
   const rest = screen.outcome ? showEnd : screen.task ? showSearch : showQuestions;
-  rest(screen, signal).catch((error) => signal.aborted || catchUp(screen, error).catch(complain));
+  rest(screen, signal).catch((error) => {
+    if (!signal.aborted) catchUp(screen, error).catch(complain);
+  });
 }
 
 /**
@@ -102,7 +105,11 @@ async function showQuestions(screen, signal) {
     });
   actions.append(silent);
   const order = sounds.length > 1 ? `Play ${"AB"[first]} first. ` : "";
-  const hint = element("p", { class: "hint", role: "status" }, `${order}Listen to the end to answer.`);
+  const hint = element(
+    "p",
+    { class: "hint", role: "status" },
+    `${order}Listen to the end to answer.`,
+  );
   const buttons = players(
     files.map(({ body }) => body),
     {
@@ -158,7 +165,9 @@ async function showEnd({ outcome, code, redirect, pseudonym }) {
       if (confirm(warning)) show(await post(`${API}/withdrawal`, {}, headers));
     });
   const kept = `Your answers are safely stored, under the pseudonym ${pseudonym}.`;
-  place.append(element("div", { class: "row spread" }, element("p", { class: "hint" }, kept), erase));
+  place.append(
+    element("div", { class: "row spread" }, element("p", { class: "hint" }, kept), erase),
+  );
 }
 
 join().catch((error) => {

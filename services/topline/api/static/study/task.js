@@ -34,7 +34,7 @@ export async function showTask(place, task, finish, signal) {
     /** @type {{ rounds: { chosen: string | null }[] }} */
     const { rounds } = await get(`/v1/searches/${task.search}/history`);
     const choices = rounds.filter(({ chosen }) => chosen).length;
-    count.textContent = `${choices} of at least ${task.least_rounds} choices`;
+    count.textContent = `Choices: ${choices} of at least ${task.least_rounds}`;
     if (choices >= task.least_rounds) done.disabled = false;
   }
   const onRound = () => countChoices().catch(complain);
