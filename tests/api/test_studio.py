@@ -2,13 +2,17 @@
 
 import httpx
 import pytest
+from sqlalchemy import insert, update
 
-from topline.api.routes.studio import COMPOSING, SEARCHING
+from topline.api.routes.studio import COMPOSING, SEARCHING, studio
 from topline.export import export
 from topline.intake.limits import MAX_FILE_BYTES
 from topline.music.request import Compose, parse_options
 from topline.music.search import Search
 from topline.music.song import song_from_dict
+from topline.store.clips import clip_sets
+from topline.store.game import add_deck
+from topline.store.schema import now
 
 SONG = {
     "key": "G major",
@@ -90,3 +94,16 @@ def test_a_bad_upload_fails_with_its_cause_and_a_large_one_is_refused(http):
         assert failed["status"] == "failed"
         assert failed["error"].startswith("file: ")
     assert http.post("/v1/songs/upload", content=bytes(MAX_FILE_BYTES + 1)).status_code == 413
+
+
+def test_the_game_is_linked_only_once_its_songs_are_ready(db):
+    def linked():
+        return b'href="/game"' in studio(db).body
+
+    with db.write() as connection:
+        connection.execute(insert(clip_sets), {"id": "deck", "recipe": "{}", "created_at": now()})
+        add_deck(connection, "deck", "own", "topline")
+    assert not linked()
+    with db.write() as connection:
+        connection.execute(update(clip_sets).values(songs="[0]"))
+    assert linked()

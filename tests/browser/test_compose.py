@@ -47,7 +47,7 @@ def test_one_button_gives_a_song_that_sounds_and_keeps_its_link(page):
     hear_sound(page)
 
 
-def test_a_song_follows_the_choices_and_its_bars_can_be_rewritten_undone_and_saved(page):
+def test_a_song_follows_the_choices_and_is_rewritten_undone_and_downloaded(page, console):
     page.goto("/")
     for word in ("Wistful", "Fast", "Low", "Rock"):
         page.get_by_role("radio", name=word, exact=True).check()
@@ -59,6 +59,7 @@ def test_a_song_follows_the_choices_and_its_bars_can_be_rewritten_undone_and_sav
     chords.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("'H7' is not a chord")
     expect(chords).to_be_focused()
+    assert "422" in console.pop()
     chords.fill("Am F C G")
     chords.press("Enter")
     button(page, "Pause").click()

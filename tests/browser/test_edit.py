@@ -102,6 +102,25 @@ def test_an_edit_is_heard_in_the_loop_that_is_playing(page):
         hear_pitch(page, 74)
 
 
+@pytest.mark.parametrize("width", [WIDE])
+def test_title_tempo_style_and_length_make_versions_and_the_link_is_the_latest(page):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    original = open_song(page)
+    page.get_by_role("radio", name="Edit notes").check()
+    button(page, "4 bars").click()
+    expect(page.get_by_text("8 bars")).to_be_visible()
+    page.get_by_role("combobox", name="Style").select_option("Dance")
+    page.get_by_role("spinbutton", name="Tempo").fill("60")
+    page.get_by_label("Title").fill("夜の歌")
+    button(page, "Copy link").click()
+    expect(page.get_by_text("Link copied")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()") == page.url
+    assert original not in page.url
+    song = stored(page)["song"]
+    assert (song["title"], song["tempo"], song["style"]) == ("夜の歌", 60, "dance")
+    expect(page.get_by_text("0:00 / 0:32")).to_be_visible()
+
+
 @pytest.mark.parametrize("width", [NARROW])
 def test_a_swipe_scrolls_the_roll_and_draws_nothing(page):
     song_id = open_song(page)

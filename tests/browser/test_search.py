@@ -50,6 +50,7 @@ def test_picks_edits_and_the_slider_lead_to_a_chorus(page):
         shown = int(re.search(r"(\d+)%", preview.inner_text())[1])
         assert shown == pytest.approx(100 * second["variety"][stop], abs=0.51)
     button(page, "Edit it").click()
+    expect(button(page, "Play all four")).to_be_visible()  # an arrow picks the note at the playhead
     for key in ("ArrowLeft", "Shift+ArrowUp"):
         page.get_by_role("application").press(key)
     opening, *rest = second["candidates"][1]["melody"]

@@ -10,13 +10,14 @@ from topline.export import export
 from topline.music.song import Song
 
 WIDTHS = {"wide": 2100, "narrow": 800}  # tenths of a millimetre
+_LEFT, _TOP = 40, 20  # margins
 _OPTIONS = {
     "header": "none",
     "footer": "none",
     "adjustPageHeight": True,
-    "pageMarginTop": 20,
+    "pageMarginTop": _TOP,
     "pageMarginBottom": 20,
-    "pageMarginLeft": 40,
+    "pageMarginLeft": _LEFT,
     "pageMarginRight": 20,
     "spacingSystem": 8,
     "svgViewBox": True,
@@ -44,7 +45,6 @@ def _page(svg: str) -> dict[str, Any]:
             float(number.lstrip("ML")) / _UNITS
             for number in (*lines[0].split()[:2], *lines[-1].split()[2:])
         )
-        corner = left + _OPTIONS["pageMarginLeft"], top + _OPTIONS["pageMarginTop"]
-        bars.append([*corner, round(right - left, 1), round(bottom - top, 1)])
+        bars.append([left + _LEFT, top + _TOP, round(right - left, 1), round(bottom - top, 1)])
     size = [float(number) for number in root.attrib["viewBox"].split()[2:]]
     return {"svg": svg, "size": size, "bars": bars}

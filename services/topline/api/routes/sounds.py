@@ -22,7 +22,7 @@ class _Bank(NamedTuple):
 
 
 # A file for each octave, with every fourth semitone: no note is then bent by more than a tone.
-_USUAL_OCTAVES = {"Melody": (3, 4, 5), "Keys": (3, 4), "Bass": (1, 2)}
+_USUAL_OCTAVES = {"Melody": (3, 4, 5), "Keys": (2, 3, 4), "Bass": (1, 2)}
 _BANKS = {
     f"{track.lower()}-{octave}": _Bank(
         track, [12 * (octave + 1) + step for step in (2, 6, 10)], 4.0, octave in usual

@@ -120,6 +120,15 @@ export function paint(pen, scene) {
     if (box[2] > 30) fill(theme.card, 0.7, [box[0] + box[2] - 6, box[1] + 3, 2, row - 6]);
   }
 
+  if (scene.editing && !arrangement.tracks.Melody.length) {
+    pen.textAlign = "center";
+    write("Press anywhere to add your first note", theme.muted, "600 16px", [
+      width / 2,
+      y(top - 3),
+    ]);
+    pen.textAlign = "left";
+  }
+
   if (scene.selection) {
     const [first, end] = scene.selection.map(x);
     fill(theme.well, 0.55, [0, 0, Math.max(0, first), height]);

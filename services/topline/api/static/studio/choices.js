@@ -44,7 +44,7 @@ export function setUpForm(form, name, send) {
       send().catch((error) => {
         const field = error instanceof Problem && form.elements.namedItem(error.field ?? "");
         if (!(field instanceof HTMLElement)) throw error;
-        message.textContent = error.message;
+        message.textContent = field.dataset.mend ?? error.message;
         field.setAttribute("aria-invalid", "true");
         field.closest("details")?.setAttribute("open", "");
         field.focus();

@@ -35,7 +35,7 @@ async function route(arrival = {}) {
   const start = STARTS[location.pathname];
   document.title = "Topline";
   for (const link of document.querySelectorAll("nav a")) {
-    const here = link.getAttribute("href") === (kind === "songs" ? "/" : `/${kind}`);
+    const here = link.getAttribute("href") === `/${kind}`;
     link.ariaCurrent = here ? String(start ? "page" : true) : null;
   }
   if (start) return reveal(start);

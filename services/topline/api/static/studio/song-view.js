@@ -125,7 +125,7 @@ export class SongView {
       .map((text) => `${capitalised(String(text))}.`)
       .join(" ");
     const section = this.roll.arrangement?.sections.find((section) => section.part === part);
-    const entry = play ? this.#entry(section?.start) : 0;
+    const entry = this.#entry(section?.start);
     this.player.seek(entry);
     this.roll.scrollTo(entry);
     if (play) this.player.play();
