@@ -4,16 +4,18 @@ Every song goes in as a MIDI file with no track names, key signatures or chord t
 on the song that comes out. `python -m benchmarks.analysis validation` scores the validation songs.
 """
 
+import os
 import random
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from statistics import fmean
+from typing import Any
 
 import mir_eval
 import numpy as np
 import symusic
 
-from benchmarks.ingest import data_folder
 from benchmarks.report import Figure
 from topline.ingest.files import song_from_bytes
 from topline.ingest.readers.midi import read_midi
@@ -37,8 +39,12 @@ def run(split: Split = "test") -> Iterator[Figure]:
     yield from sections(songs, found)
 
 
+def data_folder() -> Path:
+    return Path(os.environ.get("DATA") or Path(__file__).parents[2] / "shared" / "data")
+
+
 def stripped(source: Path, order: Sequence[int], merge: bool = False, flat: bool = False) -> bytes:
-    score = symusic.Score.from_midi(source.read_bytes())
+    score: Any = symusic.Score.from_midi(source.read_bytes())
     tracks = [symusic.Track(notes=score.tracks[index].notes) for index in order]
     if merge:
         tracks = [symusic.Track(notes=[note for track in tracks for note in track.notes])]
@@ -121,15 +127,15 @@ def sections(songs: list[Pop909Song], found: list[Song]) -> Iterator[Figure]:
         from_piano += [_f_score(song.alignment.on_piano(right), heard) for right in (first, second)]
         heard = section_starts(song_from_bytes(_unmarked(song.lead_sheet()), ""))
         from_band += [_f_score(right, heard) for right in (first, second)]
-    goal = 0.9 * float(np.mean(between))
-    yield Figure("Section boundaries: one label set against the other", np.mean(between), "F")
-    yield Figure("  found in the merged piano part", np.mean(from_piano), "F", round(goal, 3))
-    yield Figure("  found in the melody over block chords", np.mean(from_band), "F", round(goal, 3))
+    goal = 0.9 * fmean(between)
+    yield Figure("Section boundaries: one label set against the other", fmean(between), "F")
+    yield Figure("  found in the merged piano part", fmean(from_piano), "F", round(goal, 3))
+    yield Figure("  found in the melody over block chords", fmean(from_band), "F", round(goal, 3))
 
 
 def _unmarked(song: Song) -> bytes:
     """The lead sheet as two nameless tracks. An arrangement would give its sections away."""
-    score = symusic.Score(BEAT)
+    score: Any = symusic.Score(BEAT)
     held = [(span, parse_chord(span.symbol)) for span in song.chords]
     score.tracks = [
         symusic.Track(notes=[symusic.Note(n.start, n.duration, n.pitch, 80) for n in song.melody]),

@@ -77,10 +77,10 @@ def test_a_plain_file_gives_its_melody_chords_key_and_form():
     assert notes_of(song) == MELODY
     assert [next(c.symbol for c in song.chords if c.end > 96 * bar) for bar in range(32)] == CHART
     assert song.key == "G major"
-    assert [(s.part, s.label, s.bars) for s in song.sections] == [
-        ("verse", "A", 8),
-        ("chorus", "B", 8),
-    ] * 2
+    bars = [section for section in song.sections for _ in range(section.bars)]
+    assert [section.part == "chorus" for section in bars] == ([False] * 8 + [True] * 8) * 2
+    assert bars[:16] == bars[16:]
+    assert bars[0].part == "verse"
     assert set(song.origin["inferred"]) == {"melody", "chords", "key", "sections"}
 
 

@@ -22,12 +22,13 @@ def in_order(notes: Notes) -> Notes:
 
 
 def later(notes: Notes, ticks: float) -> Notes:
-    return notes + np.array([ticks, ticks, 0, 0])
+    return np.asarray(notes + np.array([ticks, ticks, 0, 0]))
 
 
 def among(notes: Notes, others: Notes) -> NDArray[np.bool_]:
     """Which notes share their start and pitch with one of the others."""
-    return np.isin(*(rows[:, START] * 128 + rows[:, PITCH] for rows in (notes, others)))
+    these, those = (rows[:, START] * 128 + rows[:, PITCH] for rows in (notes, others))
+    return np.isin(these, those)
 
 
 def sounding(notes: Notes, step: float, frames: int) -> tuple[NDArray[np.int_], NDArray[np.int_]]:

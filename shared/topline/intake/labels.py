@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
@@ -64,8 +64,8 @@ def corrected(song: Song, labels: Labels) -> Song:
     if labels.chords:
         song = replace(song, chords=_with_bars(song, labels.chords))
     given = list(msgspec.to_builtins(labels))
-    origin = song.origin | {"corrected": given}
-    if "inferred" in origin:
+    origin: dict[str, Any] = song.origin | {"corrected": given}
+    if isinstance(origin.get("inferred"), dict):
         settled = {"sections" if name == "form" else name for name in given} - {"chords"}
         origin["inferred"] = {k: p for k, p in origin["inferred"].items() if k not in settled}
     for field, name in (("rule_labelled", "form"), ("assumed", "tempo")):

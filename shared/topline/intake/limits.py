@@ -7,6 +7,7 @@ MAX_FILE_BYTES = 8 << 20  # of one song, unpacked
 MAX_MIDI_BYTES = 2 << 20
 MAX_XML_TAGS = 600_000
 MAX_FILE_NOTES = 50_000  # in all tracks, with repeats played out
+MAX_TRACKS = 256  # each channel of a MIDI track, and each voice of a score, is one
 MAX_ARCHIVE_BYTES = 256 << 20
 MAX_UNPACKED_BYTES = 1 << 30
 MAX_ENTRIES = 10_000
@@ -24,6 +25,11 @@ def check_notes(count: int) -> None:
         raise InputError(
             "file", f"it has more than the limit of {MAX_FILE_NOTES:,} notes; remove some tracks"
         )
+
+
+def check_tracks(count: int) -> None:
+    if count > MAX_TRACKS:
+        raise InputError("file", f"it has more than the limit of {MAX_TRACKS} tracks; remove some")
 
 
 def check_bars(count: float) -> None:

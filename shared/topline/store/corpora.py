@@ -134,8 +134,9 @@ def songs_of(
 def find_member(connection: Connection, corpus: str, name: str) -> Row[Any] | None:
     """A song's split and document, and its source's columns, which a data set's song lacks."""
     sources = (corpus_sources.c[column] for column in Source._fields)
-    query = select(corpus_songs, *sources).filter_by(corpus=corpus, name=name)
-    return connection.execute(query.outerjoin(corpus_sources)).first()
+    query = select(corpus_songs, *sources).select_from(corpus_songs.outerjoin(corpus_sources))
+    which = corpus_songs.c.corpus == corpus, corpus_songs.c.name == name
+    return connection.execute(query.where(*which)).first()
 
 
 def page_of(connection: Connection, corpus: str, offset: int, limit: int) -> list[CorpusSong]:

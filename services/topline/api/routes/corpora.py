@@ -13,6 +13,7 @@ from starlette.datastructures import UploadFile
 
 from topline.api.context import LONGEST_WAIT, Db, Patience, Waiting, require_admin
 from topline.errors import InputError, quoted
+from topline.intake.formats import format_of
 from topline.intake.labels import labels_from_json, labels_to_json
 from topline.intake.limits import MAX_ARCHIVE_BYTES, MAX_ENTRIES
 from topline.intake.sources import arrivals_among
@@ -66,6 +67,7 @@ class Member(BaseModel):
     name: str
     split: str
     file: str | None
+    readable_again: bool  # with another melody track, metre or shift; JSON is not
     labels: dict[str, Any]
     song: dict[str, Any]
 
@@ -147,7 +149,10 @@ def read_member(db: Db, corpus: Name, name: Name) -> Member:
     with db.read() as connection:
         row = _member(connection, corpus, name)
     labels, song = json.loads(row.labels or "{}"), json.loads(row.document)
-    return Member(name=name, split=row.split, file=row.file, labels=labels, song=song)
+    again = bool(row.content) and format_of(row.content) != "json"
+    return Member(
+        name=name, split=row.split, file=row.file, readable_again=again, labels=labels, song=song
+    )
 
 
 @router.delete("/{corpus}/songs/{name}", status_code=204)

@@ -11,11 +11,9 @@ from topline.ingest.score import PITCH, START, VELOCITY
 from topline.music.key import Key
 
 NETWORK = Network("boundaries", 48, (1, 2, 4, 8, 1))
-_LONGEST = 24  # bars
-# How likely a section of each length is, in nats above a rare one.
-_LENGTH = np.zeros(_LONGEST + 1)
-_LENGTH[[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 16]] = 0.5, 1.5, 1, 3, 2, 2, 1.5, 4, 2.5, 2, 1.5, 1
-_LENGTH_WEIGHT = 0.5
+_LONGEST = 16  # bars
+# The nats that a section gains by its length, from the longest down to one bar.
+_LENGTHS = np.array([-1, -2, -1.5, -1, 0.5, 0, 1, 1.25, 2, 0.75, 1, 1, 1.5, 0.5, 0.75, 0.25])
 _EAGERNESS = -0.5  # nats for each boundary
 _SEAM = 3  # nats for a double bar or a change of key
 
@@ -32,6 +30,11 @@ def likeness(sheet: LeadSheet, keys: Sequence[Key]) -> Features:
     bars = [frames.reshape(sheet.bars, -1) for frames in (tune, rhythm, harmony)]
     units = [b / (np.linalg.norm(b, axis=1, keepdims=True) + 1e-6) for b in bars]
     return np.stack([unit @ unit.T for unit in units])
+
+
+def material(alike: Features) -> Features:
+    """(bars, bars): tune and chords together, or the tune alone where there are no chords."""
+    return np.asarray(0.7 * alike[0] + 0.3 * alike[2] if alike[2].any() else alike[0])
 
 
 def along_diagonals(alike: Features) -> Features:
@@ -88,8 +91,12 @@ def bar_features(sheet: LeadSheet, keys: Sequence[Key], alike: Features) -> Feat
 
 
 def boundary_odds(sheet: LeadSheet, keys: Sequence[Key], alike: Features) -> NDArray[np.float64]:
-    """For each bar, the log-odds that a section begins there."""
-    return NETWORK.logits(bar_features(sheet, keys, alike))[:, 0].astype(float)
+    """For each bar, the log-odds that a section begins there. A passage's repeats all vote."""
+    odds = NETWORK.logits(bar_features(sheet, keys, alike))[:, 0].astype(float)
+    sums = along_diagonals(np.pad(material(alike), 4))
+    votes = ((sums[8:-1, 8:-1] - sums[:-9, :-9]) / 8) ** 6  # by the eight bars around each
+    np.fill_diagonal(votes, 1)
+    return np.asarray(votes @ odds / votes.sum(1))
 
 
 def best_boundaries(
@@ -99,11 +106,10 @@ def best_boundaries(
     gains = np.append(odds + _EAGERNESS, 0)
     gains[list(seams)] += _SEAM
     gains[list(fixed)] += 1000
-    lengths = _LENGTH_WEIGHT * _LENGTH[:0:-1]  # from the longest to one bar
     best, before = np.zeros(len(gains)), [0] * len(gains)
     for bar in range(1, len(gains)):
         first = max(bar - _LONGEST, 0)
-        options = best[first:bar] + lengths[first - bar :]
+        options = best[first:bar] + _LENGTHS[first - bar :]
         before[bar] = first + int(options.argmax())
         best[bar] = options[before[bar] - first] + gains[bar]
     bounds = [len(odds)]

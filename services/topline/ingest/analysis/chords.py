@@ -12,7 +12,7 @@ from topline.ingest.analysis.network import Features, Network, columns, from_eac
 from topline.ingest.score import END, PITCH, START, Harmony, Notes, sounding
 from topline.music.chord import QUALITIES, Chord, nearest_quality
 
-NETWORK = Network("chords", 40, (1, 2, 4, 1))
+NETWORK = Network("chords", 24, (1, 2, 4))
 _HEARD = ("", "m", "dim", "aug", "sus2", "sus4", "7", "maj7", "m7", "m7b5", "dim7", "mMaj7")
 # What the network can answer for each root: a quality, and the bass in semitones above the root.
 SHAPES = tuple((quality, bass) for quality in _HEARD for bass in QUALITIES[quality])
@@ -63,7 +63,8 @@ def beat_features(melody: Notes, backing: Notes, beat: int, beats: int) -> Featu
     cell = (backing[:, START] / quarter).round().astype(int).clip(0, 4 * beats - 1)
 
     def struck(weight: NDArray[np.float64]) -> NDArray[np.float64]:
-        return np.bincount(cell * 12 + pitch % 12, weight, 48 * beats).reshape(beats, 4, 12)
+        sums = np.bincount(cell * 12 + pitch % 12, weight, 48 * beats)
+        return sums.astype(float).reshape(beats, 4, 12)
 
     def halves(frames: NDArray[np.floating]) -> NDArray[np.floating]:
         frames = frames.reshape(beats, 4, 12)

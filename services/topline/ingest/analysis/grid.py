@@ -83,7 +83,7 @@ def written_ends(line: Notes) -> Floats:
         abs(ends - (ends / step).round() * step) <= _EXACT
     )
     if on_grid.all():
-        return np.maximum(ends.round(), starts + 1)
+        return np.asarray(np.maximum(ends.round(), starts + 1))
     joined = held > 0.4 * room
     gate = min(np.median(held[joined] / room[joined]), 1) if joined.any() else 1
     if joined.any() and gate == 1:

@@ -17,19 +17,21 @@ KEYS = [Key.on(tonic, minor) for tonic in range(12) for minor in (False, True)]
 _SCALE_FIT = np.array([1, -1, 0.9, -1, 1, 0.5, -0.7, 0.9, -0.3, 1, -0.7, 0.6])
 _SCALES = np.array([np.roll(_SCALE_FIT, shift) for shift in range(12)]).T
 _CHANGE = 4.0  # what a change of key costs, in the units of `_SCALE_FIT` times bars
+_SHIFTS = [key.shift for key in KEYS]
+_SCALE_WEIGHT = 30  # nats for a unit of fit in every bar
 _WRITTEN_AS_MAJOR = 1.5  # nats
 
 
 def find_keys(sheet: LeadSheet, signatures: list[Signature]) -> tuple[list[Key], float]:
     """Each bar's key, and the least probability of any. Signatures rule out the other keys."""
-    counts = bar_counts(sheet)
+    counts, fits = bar_counts(sheet), _scale_fits(sheet)
     if signatures:
         stated = {max(round(s.start / sheet.bar), 0): s for s in signatures}
         firsts = [0, *sorted(bar for bar in stated if bar < sheet.bars)[1:]]
         fixed = [stated[bar] for bar in sorted(stated)]
         shifts = [Key(signature.sharps, False).shift for signature in fixed]
     else:
-        path = _scale_path(sheet)
+        path = steadiest_path(fits, _CHANGE * (1 if sheet.harmonies else 0.7))
         firsts = np.flatnonzero(np.diff(path, prepend=-1)).tolist()
         shifts = path[firsts].tolist()
     spans = list(pairwise([*firsts, sheet.bars]))
@@ -44,6 +46,7 @@ def find_keys(sheet: LeadSheet, signatures: list[Signature]) -> tuple[list[Key],
     for index, (first, after) in enumerate(spans):
         share = min((after - first) / 64, 0.5)
         logits = np.roll((1 - share) * whole + share * own[index], shifts[index], 0).ravel()
+        logits += _SCALE_WEIGHT * fits[first:after].mean(0)[_SHIFTS]
         options = KEYS
         if signatures:
             _, sharps, minor = fixed[index]
@@ -55,11 +58,10 @@ def find_keys(sheet: LeadSheet, signatures: list[Signature]) -> tuple[list[Key],
     return keys, sureness
 
 
-def _scale_path(sheet: LeadSheet) -> NDArray[np.int_]:
-    """Each bar's signature, as semitones above C major's."""
+def _scale_fits(sheet: LeadSheet) -> NDArray[np.float64]:
+    """(bars, 12): how well each signature fits, by its semitones above C major's."""
     heard = sheet.tune + TRIADS[sheet.chords] / 3
-    fits = heard.reshape(sheet.bars, FRAMES, 12).mean(1) @ _SCALES
-    return steadiest_path(fits, _CHANGE * (1 if sheet.harmonies else 0.7))
+    return np.asarray(heard.reshape(sheet.bars, FRAMES, 12).mean(1) @ _SCALES)
 
 
 def bar_counts(sheet: LeadSheet) -> NDArray[np.float64]:
@@ -69,13 +71,15 @@ def bar_counts(sheet: LeadSheet) -> NDArray[np.float64]:
     wait = np.diff(start, append=start[-1] + 2 * sheet.bar)
     closing = np.minimum(wait / np.median(wait) / 4, 3) ** 2 * (wait >= 3 * np.median(wait))
     opening = np.roll(closing, 1)
-    last, first = (np.arange(len(start)) == place for place in (len(start) - 1, 0))
+    # A lead sheet's first and last notes say much. A whole arrangement's are often a fill.
+    ends = not len(sheet.backing) or sheet.bars <= 32
+    last, first = (ends * (np.arange(len(start)) == place) for place in (len(start) - 1, 0))
     roots, kinds = sheet.chords
     frames = np.arange(len(roots))
     played = np.flatnonzero(kinds != SILENT)
     changes = np.flatnonzero(np.diff(roots * 5 + kinds, prepend=roots[0] * 5 + kinds[0]))
     fall = (roots[changes - 1] - roots[changes]) % 12
-    channels: list[NDArray[np.float64]] = []
+    channels: list[np.ndarray] = []
 
     def count(places: NDArray[np.int_], classes: NDArray[np.int_], weight: np.ndarray) -> None:
         channels.append(np.bincount(places // FRAMES * 12 + classes, weight, sheet.bars * 12))
@@ -87,10 +91,10 @@ def bar_counts(sheet: LeadSheet) -> NDArray[np.float64]:
         (frames, 1),
         (np.minimum(at + FRAMES // 4, frames[-1]), closing),
         (np.minimum(at + FRAMES // 2, frames[-1]), opening),
-        (np.minimum(at[-1:] + FRAMES // 4, frames[-1]), 1),
-        (np.minimum(at[:1] + FRAMES // 2, frames[-1]), 1),
-        (played[:1], 1),
-        (played[-1:], 1),
+        (np.minimum(at[-1:] + FRAMES // 4, frames[-1]), ends),
+        (np.minimum(at[:1] + FRAMES // 2, frames[-1]), ends),
+        (played[:1], ends),
+        (played[-1:], ends),
         (changes, (fall == 7) & (kinds[changes - 1] != MINOR)),
     ):
         for minor in (False, True):

@@ -49,7 +49,7 @@ def _take_turns(tracks: Sequence[Notes]) -> bool:
 
 
 def _top_line(notes: Notes) -> Notes:
-    return notes[np.append(np.diff(notes[:, START]) > 0, True)]
+    return notes[np.flatnonzero(np.diff(notes[:, START], append=np.inf))]
 
 
 def _with_clear_register(notes: Notes, heard: Notes) -> Notes:

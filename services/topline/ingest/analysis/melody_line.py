@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from topline.ingest.analysis.echoes import with_echoes
 from topline.ingest.analysis.network import Features, Network, columns, softmax
 from topline.ingest.score import PITCH, START, Notes
 from topline.music.song import BAR, BEAT
@@ -18,13 +19,16 @@ def melody_line(notes: Notes) -> tuple[Notes, float]:
     logits = NETWORK.logits(features)
     logits[:, :SLOTS][slots < 0] = -np.inf
     chances = softmax(logits)
+    rising, filled = chances[:, SLOTS - 1 :: -1], slots[:, ::-1] >= 0  # in the notes' own order
+    rising[filled] = with_echoes(notes[slots[:, ::-1][filled]], rising[filled])
+    chances[:, SLOTS] = 1 - rising.sum(1)
     choice = chances.argmax(1)
     sung = choice < SLOTS
     return notes[slots[sung, choice[sung]]], float(chances.max(1).mean())
 
 
 def onset_features(notes: Notes) -> tuple[Features, NDArray[np.int_]]:
-    """(onsets, features), and for each onset the index of the note in each slot, or -1."""
+    """(onsets, features), alike in any key, and the index of the note in each slot, or -1."""
     # A pitch struck twice at once fills one slot, with its louder note.
     order = np.lexsort((notes[:, 3], notes[:, PITCH], notes[:, START]))
     identity = notes[order, START] * 128 + notes[order, PITCH]
@@ -46,7 +50,6 @@ def onset_features(notes: Notes) -> tuple[Features, NDArray[np.int_]]:
         np.ones(len(pitch)),
         doubled,
         (pitch - centre) / 8,
-        (pitch - 68) / 16,
         np.log(length / 12),
         np.log(length / gaps[1:][onset]).clip(-2, 2),
         (np.log(length) - np.log(length[lowest][onset])).clip(-2, 2),
@@ -79,7 +82,7 @@ def onset_features(notes: Notes) -> tuple[Features, NDArray[np.int_]]:
     return features, np.where(filled, kept[places.clip(0)], -1)
 
 
-def _among_neighbours(notes: Notes, loudness: NDArray[np.float64]) -> list[NDArray[np.float32]]:
+def _among_neighbours(notes: Notes, loudness: NDArray[np.float64]) -> list[np.ndarray]:
     """How each note joins the likeliest notes before and after it, and what covers it."""
     start, end, pitch, _ = notes.T.astype(np.float32)
     rows = np.arange(len(notes))

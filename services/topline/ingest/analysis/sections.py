@@ -14,6 +14,7 @@ from topline.ingest.analysis.boundaries import (
     best_boundaries,
     boundary_odds,
     likeness,
+    material,
 )
 from topline.ingest.analysis.lead_sheet import LeadSheet
 from topline.ingest.analysis.network import Features
@@ -25,7 +26,7 @@ from topline.music.song import Part, Section
 _PART = re.compile(rf"(?<![a-z])(?<!to )(?<!al )({PART_NAME}|ending|instrumental)(?![a-z])", re.I)
 _OTHER_NAMES: dict[str, Part] = {"ending": "outro", "instrumental": "interlude"}
 _LETTER = re.compile(r"\[?([A-Z])[\d']{0,2}\]?|\[\d+\]")
-_SAME_MATERIAL = 0.5  # the likeness above which two sections share a label
+_SAME_MATERIAL = 0.6  # the likeness above which two sections share a label
 
 
 class _Mark(NamedTuple):
@@ -95,7 +96,7 @@ def _named(
         for before, first in pairwise(bounds[:-1]):
             if before in marks:
                 marks.setdefault(first, marks[before])
-    sung_bars = sheet.tune.reshape(sheet.bars, -1).any(1)
+    sung_bars = sheet.tune.reshape(sheet.bars, -1).sum(1) > 0
     # A section's last bar may hold the next one's pickup.
     sung = [sung_bars[first : max(after - 1, first + 1)].mean() > 0.5 for first, after in spans]
     sung[0] &= not upbeat
@@ -106,7 +107,7 @@ def _named(
     taken = {*by_part.values(), *(mark.label for mark in marks.values())}
     names = (letter + str(n or "") for n in count() for letter in ascii_uppercase)
     fresh = (name for name in names if name not in taken)
-    sums = along_diagonals((0.7 * alike[0] + 0.3 * alike[2]) if sheet.harmonies else alike[0])
+    sums = along_diagonals(material(alike))
     sections: list[Section] = []
     for index, (first, after) in enumerate(spans):
         part, label = marks.get(first, (None, None))

@@ -3,15 +3,16 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
-from math import ceil, gcd
 from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from topline.errors import InputError
+from topline.ingest.analysis.barlines import bar_count, beat_ticks, late_beats, put_on_grid
 from topline.ingest.analysis.chords import heard_chords, spelled_chords
-from topline.ingest.analysis.grid import beat_offset, snap_starts, written_ends
+from topline.ingest.analysis.grid import written_ends
 from topline.ingest.analysis.keys import find_keys
 from topline.ingest.analysis.lead_sheet import LeadSheet
 from topline.ingest.analysis.melody import Melody, find_melody
@@ -28,8 +29,7 @@ from topline.ingest.score import (
     in_order,
     later,
 )
-from topline.intake.limits import check_bars
-from topline.music.chord import chord_symbol
+from topline.music.chord import Chord, chord_symbol
 from topline.music.key import Key
 from topline.music.song import (
     BEAT,
@@ -53,7 +53,7 @@ def song_of(score: Score, melody_tracks: Sequence[int] = (), shift: float | None
         cause = "it holds only drums" if drums else "it holds no notes"
         raise InputError("file", f"{cause}; export it with its melody")
     names = [track.name for track in score.tracks]
-    _put_on_grid(score, shift)
+    put_on_grid(score, shift)
     melody = _take_melody(score, melody_tracks)
     if len(melody.line) > MAX_NOTES:
         raise InputError("file", f"its melody has more than the limit of {MAX_NOTES:,} notes")
@@ -61,12 +61,12 @@ def song_of(score: Score, melody_tracks: Sequence[int] = (), shift: float | None
     if not score.harmonies and not score.by_topline:
         inferred["chords"] = _hear_chords(score, melody)
     score.harmonies = [Harmony(*h) for h in sorted(_changes(score).items())]
-    late = _late_beats(score)
+    late = late_beats(score)
     if late and not score.barred:
         score.delay(late)
         melody = melody._replace(line=later(melody.line, late), backing=later(melody.backing, late))
         late = 0
-    bars = _bars(score, melody.line)
+    bars = bar_count(score, melody.line)
     line = melody.line.copy()
     line[:, END] = np.minimum(line[:, END], bars * score.bar_ticks)
     sheet = LeadSheet(
@@ -114,35 +114,6 @@ def song_of(score: Score, melody_tracks: Sequence[int] = (), shift: float | None
     )
 
 
-def _put_on_grid(score: Score, shift: float | None) -> None:
-    moved = shift or 0
-    played = score.source == "midi" and not score.by_topline
-    if (
-        played
-        and score.tracks
-        and (offset := beat_offset(np.vstack([track.notes for track in score.tracks])))
-    ):
-        adrift = abs(offset) > 2
-        moved += BEAT * (offset > 0 and adrift) - offset
-        if adrift:
-            score.barred = False
-            score.remarks.append("its notes were beside the file's beats, and were moved onto them")
-    score.barred |= shift is not None
-    score.delay(moved)
-    rounded = 0
-    for index, track in enumerate(score.tracks):
-        if played:
-            notes, count = snap_starts(track.notes)
-        else:
-            notes = track.notes.round()
-            notes[:, END] = np.maximum(notes[:, END], notes[:, START] + 1)
-            notes, count = in_order(notes), int((abs(notes - track.notes) > 0.01).any(1).sum())
-        score.tracks[index] = track._replace(notes=notes)
-        rounded += count
-    if rounded:
-        score.remarks.append(f"{counted(rounded, 'note')} off the grid rounded onto it")
-
-
 def _take_melody(score: Score, chosen: Sequence[int]) -> Melody:
     """Also reads a chord track, which is then neither melody nor backing."""
     if missing := [index + 1 for index in chosen if not 0 <= index < len(score.tracks)]:
@@ -180,44 +151,18 @@ def _roots(score: Score) -> Notes:
     return np.array(roots or [(0, BEAT, 60, 80)], float)
 
 
-def _beat(score: Score) -> int:
-    """The ticks in which chords may change: a quarter note, or three eighths in 6/8 and its kin."""
-    compound = score.meter.endswith("/8") and score.bar_ticks % 36 == 0
-    return 36 if compound else gcd(score.bar_ticks, BEAT)
-
-
 def _hear_chords(score: Score, melody: Melody) -> float | None:
     if len(melody.backing) < 0.2 * len(melody.line):
         score.remarks.append("it has no accompaniment, and so no chords")
         return None
-    beats = _bars(score, melody.line) * score.bar_ticks // _beat(score)
-    score.harmonies, sureness = heard_chords(melody.line, melody.backing, _beat(score), beats)
+    beats = bar_count(score, melody.line) * score.bar_ticks // beat_ticks(score)
+    score.harmonies, sureness = heard_chords(melody.line, melody.backing, beat_ticks(score), beats)
     return sureness
 
 
-def _changes(score: Score) -> dict[int, Any]:
+def _changes(score: Score) -> dict[int, Chord | None]:
     step = 1 if score.by_topline or score.source != "midi" else 2
     return {max(round(start / step) * step, 0): chord for start, chord in score.harmonies}
-
-
-def _late_beats(score: Score) -> int:
-    """The ticks by which to delay the music if its chords change elsewhere than at barlines."""
-    beat, bar = _beat(score), score.bar_ticks
-    starts = np.array([start for start, chord in score.harmonies if chord])
-    if len(starts) < 16 or score.source != "midi" or score.by_topline:
-        return 0
-    held = np.minimum(np.diff(starts, append=starts[-1] + bar), bar)
-    weight = np.bincount((starts / beat).round().astype(int) % (bar // beat), held)
-    clear = weight[0] < (0.25 if score.barred else 1) * weight.max()
-    return -beat * int(weight.argmax()) % bar * bool(clear)
-
-
-def _bars(score: Score, line: Notes) -> int:
-    # A note let go a little late does not open another bar.
-    slack = 0 if score.by_topline or score.source != "midi" else BEAT / 4
-    bars = ceil(max(score.end - slack, line[:, START].max(initial=0) + 1) / score.bar_ticks - 1e-6)
-    check_bars(bars)
-    return bars
 
 
 def _telling_signatures(score: Score) -> list[Signature]:
@@ -240,7 +185,7 @@ def _tempo(score: Score) -> float:
     return int(tempo) if tempo == int(tempo) else tempo
 
 
-def _spans(score: Score, section_of: Sequence[int] | Any, keys: list[Key]) -> list[ChordSpan]:
+def _spans(score: Score, section_of: NDArray[np.int_], keys: list[Key]) -> list[ChordSpan]:
     end = len(section_of) * score.bar_ticks
     changes = [(round(start), chord) for start, chord in score.harmonies if start < end]
     return merged_chords(

@@ -62,13 +62,13 @@ class PartReader:
     def read(self, written: Element, bar: Measure) -> None:
         bar.implicit |= written.get("implicit") == "yes"
         bar.route.passes |= self.passes
-        voices: dict[int, list[str]] = {}
+        voices: dict[int, dict[str, int]] = {}
         has_chords = bool(bar.harmonies)  # parts repeat one another's symbols
         now = start = 0.0
         for element in written:
             tag = element.tag
             if tag == "note":
-                fields = {child.tag: child for child in element}
+                fields = {str(child.tag): child for child in element}
                 if "grace" in fields:
                     self.left_out["grace note"] += 1
                     continue
@@ -108,7 +108,7 @@ class PartReader:
         fields: dict[str, Element],
         start: float,
         length: float,
-        voices: dict[int, list[str]],
+        voices: dict[int, dict[str, int]],
         bar: Measure,
     ) -> None:
         if "rest" in fields:
@@ -118,9 +118,7 @@ class PartReader:
             return
         staff = int(fields["staff"].text or 1) if "staff" in fields else 1
         name = fields["voice"].text or "" if "voice" in fields else ""
-        seen = voices.setdefault(staff, [])
-        if name not in seen:
-            seen.append(name)
+        ranks = voices.setdefault(staff, {})
         octave = int(fields["pitch"].findtext("octave", ""))
         pitch = 12 * (octave + 1) + round(semitones(fields["pitch"])) + self.transposition
         if not 0 <= pitch <= 127 or not length > 0:
@@ -129,7 +127,7 @@ class PartReader:
         tied = ("tie" in fields or "notations" in fields) and any(
             tie.get("type") in ("start", "continue") for tie in note.iter("tie", "tied")
         )
-        voice = Voice(self.part, staff, seen.index(name))
+        voice = Voice(self.part, staff, ranks.setdefault(name, len(ranks)))
         bar.notes.append(WrittenNote(voice, start, start + length, pitch, tied, "lyric" in fields))
 
     def _attributes(self, attributes: Element) -> None:
@@ -148,13 +146,15 @@ class PartReader:
                 Fraction(sum(map(int, (count.text or "").split("+"))), unit)
                 for count, unit in zip(counts, units, strict=True)
             )
+            if not (0 < whole_notes < MAX_BARS and max(units) <= 1024):
+                raise ValueError(whole_notes)
             self.meter = int(whole_notes * max(units)), max(units)
 
     def _barline(self, barline: Element, bar: Measure) -> None:
         style = barline.findtext("bar-style", "").strip()
         if barline.get("location", "right") == "right" and style.startswith("light-"):
             bar.double_bar = True
-        bar.route.signs |= {sign.tag for sign in barline.iter("segno", "coda")}
+        bar.route.signs |= {str(sign.tag) for sign in barline.iter("segno", "coda")}
         if (ending := barline.find("ending")) is not None:
             numbers = frozenset(map(int, re.findall(r"\d+", ending.get("number", ""))))
             self.passes = numbers if ending.get("type") == "start" else frozenset()

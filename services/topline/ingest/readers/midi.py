@@ -164,9 +164,9 @@ def _set_bars(score: Score, events: list[tuple[float, bytes]]) -> None:
             score.pickup = True
             meters = [(at + full - upbeat, meter) for at, meter in meters[1:]]
     ticks_in: Counter[tuple[int, int]] = Counter()
-    for (start, meter), (end, following) in pairwise([*meters, (score.end, None)]):
+    for (start, meter), (end, _) in pairwise([*meters, (score.end, (4, 4))]):
         if meter == (1, 4) and end - start > 4 * BAR:  # a click track, which marks no bars
             meter, score.barred = (4, 4), False
         bar = BAR * meter[0] / meter[1]
-        ticks_in[meter] += round(end - start if following else -((start - end) // bar) * bar)
+        ticks_in[meter] += round(end - start if end < score.end else -((start - end) // bar) * bar)
     set_meter(score, ticks_in)

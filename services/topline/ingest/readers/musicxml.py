@@ -3,7 +3,7 @@
 import io
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import zip_longest
 
 import numpy as np
 from lxml import etree
@@ -15,7 +15,7 @@ from topline.ingest.readers.meter import set_meter
 from topline.ingest.readers.repeats import playing_order
 from topline.ingest.score import END, Harmony, Marker, Score, Track, counted, in_order
 from topline.intake.archive import open_archive, unpack
-from topline.intake.limits import MAX_XML_TAGS, check_bars, check_notes
+from topline.intake.limits import MAX_XML_TAGS, check_bars, check_notes, check_tracks
 from topline.music.song import BAR
 
 _VELOCITY = 80
@@ -46,7 +46,9 @@ def read_musicxml(content: bytes) -> Score:
     bars = _measures(root, left_out)
     score.remarks += [f"{counted(count, kind)} left out" for kind, count in left_out.items()]
     order = playing_order([bar.route for bar in bars])
-    check_notes(sum(len(bars[index].notes) for index in order))
+    sizes = [len(bar.notes) + len(bar.harmonies) + len(bar.markers) for bar in bars]
+    check_notes(sum(sizes[index] for index in order))
+    check_tracks(len({note.voice for bar in bars for note in bar.notes}))
     names = {p.get("id", ""): p.findtext("part-name", "").strip() for p in root.iter("score-part")}
     _play(score, bars, order, names)
     check_bars(score.end / score.bar_ticks)
@@ -112,7 +114,7 @@ def _lay_out(score: Score, bars: list[Measure], order: list[int]) -> list[float]
     starts: list[float] = []
     ticks_in: Counter[tuple[int, int]] = Counter()
     completes = False
-    for index, following in pairwise([*order, None]):
+    for index, following in zip_longest(order, order[1:]):
         bar = bars[index]
         count, unit = meter = bar.meter or (4, 4)
         full, length = BAR * count / unit, round(bar.length)

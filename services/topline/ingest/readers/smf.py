@@ -8,20 +8,18 @@ its notes untouched and every such event swapped for a numbered marker, whose ti
 import re
 import struct
 from collections import Counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import symusic
 
 from topline.errors import InputError
 from topline.ingest.score import Notes
-from topline.intake.limits import check_notes
+from topline.intake.limits import check_notes, check_tracks
 
 META, SYSEX, CONTROL = 0xFF, 0xF0, 0xB0
 END_OF_TRACK = 0x2F
 BANK, DATA_ENTRY, PARAMETERS = 0, 6, (98, 99, 100, 101)  # the controllers that change a note
-_MAX_TRACKS = 256
-_MAX_ASIDES = 100_000
 _NUMBER = rb"[\x80-\xff]{0,3}[\x00-\x7f]"
 _PAIR = rb"[\x00-\x7f]{2}"
 _NOTE_RUN = re.compile(
@@ -70,10 +68,9 @@ def read_smf(content: bytes) -> tuple[int, list[Chunk]]:
             continue
         if end > len(content):
             raise _damaged(f"it ends inside track {len(chunks) + 1}")
-        if len(chunks) == _MAX_TRACKS:
-            raise InputError("file", f"it has more than the limit of {_MAX_TRACKS} tracks")
         chunks.append(_chunk(content[at + 8 : end], len(chunks) + 1))
         check_notes(sum(len(notes) for chunk in chunks for notes in chunk.notes.values()))
+        check_tracks(sum(len(chunk.notes) or 1 for chunk in chunks))
         at = end
     if len(chunks) < count:
         raise _damaged(f"it promises {count} tracks and holds {len(chunks)}")
@@ -91,7 +88,7 @@ def _chunk(track: bytes, number: int) -> Chunk:
     closing = _ALL_OFF
     while True:
         body = b"%b%b\1\xff\1\0%b\0\xff\x2f\0" % (_CHANNELS_AS_PROGRAMS, plain, closing)
-        parsed = symusic.Score.from_midi(
+        parsed: Any = symusic.Score.from_midi(
             b"MThd\0\0\0\6\0\0\0\1\1\xe0MTrk%b%b" % (len(body).to_bytes(4), body)
         )
         events = [Event(mark.time, *asides[int(mark.text)]) for mark in parsed.markers]
@@ -133,7 +130,7 @@ def _set_aside(track: bytes, number: int) -> tuple[bytes, list[tuple[int, bytes]
             at, running = run.end(), run[1][0]
             continue
         head = _HEAD.match(track, at)
-        if not head or len(asides) > _MAX_ASIDES:
+        if not head:
             raise _damaged(f"track {number} cannot be followed past byte {at}")
         delta, system, length, status = head.groups()
         running = status[0] if status else running

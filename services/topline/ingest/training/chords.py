@@ -71,4 +71,4 @@ def _loss(outputs: Tensor, classes: Tensor) -> Tensor:
 def train_chords(data: Path) -> None:
     validation = [_example(song) for song in _arrangements(data, "validation")]
     train = list(_arrangements(data, "train"))
-    fit(NETWORK, len(SHAPES) + 2, train * 4, validation, _example, _loss, epochs=8, rate=2e-3)
+    fit(NETWORK, len(SHAPES) + 2, train * 4, validation, _example, _loss, epochs=6, rate=3e-3)

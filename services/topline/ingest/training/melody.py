@@ -23,7 +23,11 @@ def _parts(data: Path, split: Split) -> Iterator[_Part]:
     for song in songs_in(data, split):
         if song.original_file.exists():
             tracks = song.original_tracks
-            yield in_order(np.vstack(list(tracks.values()))), tracks["MELODY"]
+            notes = in_order(np.vstack(list(tracks.values())))
+            # On one channel, overlapping notes of one pitch end in the order in which they began.
+            began, ended = (np.lexsort((notes[:, at], notes[:, PITCH])) for at in (START, END))
+            notes[began, END] = notes[ended, END]
+            yield notes, tracks["MELODY"]
         elif song.alignment.share_found > 0.95:
             yield song.piano, song.alignment.melody
 
@@ -50,7 +54,6 @@ def _line_example(part: _Part, chance: random.Random | None = None) -> Example:
                 length[sung] = np.where(room < length[sung] + BEAT, room, length[sung])
                 length = np.maximum(np.ceil(length / 6), 1) * 6
         notes[:, END] = notes[:, START] + length
-        notes[:, PITCH] = (notes[:, PITCH] + chance.randint(-8, 4)).clip(0, 127)
     features, slots = melody_line.onset_features(notes)
     right = among(notes, notes[sung])[slots] & (slots >= 0)
     target = np.where(right.any(1), right.argmax(1), melody_line.SLOTS)
@@ -75,7 +78,18 @@ def train_melody_line(data: Path) -> None:
     validation = [_line_example(part) for part in _parts(data, "validation")]
     train = list(_parts(data, "train"))
     outputs = melody_line.SLOTS + 1
-    fit(melody_line.NETWORK, outputs, train, validation, _line_example, _line_loss, 14, rate=2e-3)
+    fit(
+        melody_line.NETWORK,
+        outputs,
+        train,
+        validation,
+        _line_example,
+        _line_loss,
+        22,
+        2e-3,
+        0.1,
+        dropout=0.15,
+    )
 
 
 def _track_example(tracks: dict[str, Notes], chance: random.Random | None = None) -> Example:

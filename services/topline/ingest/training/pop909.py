@@ -31,7 +31,8 @@ class Alignment(NamedTuple):
     lags: NDArray[np.int_]  # from there to the piano's
 
     def on_piano(self, ticks: NDArray[np.int_]) -> NDArray[np.int_]:
-        return ticks + self.lags[np.searchsorted(self.starts, ticks).clip(0, len(self.lags) - 1)]
+        following = np.searchsorted(self.starts, ticks).clip(0, len(self.lags) - 1)
+        return np.asarray(ticks + self.lags[following])
 
 
 @dataclass
