@@ -4,7 +4,6 @@ import json
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from random import Random
 
 import msgspec
@@ -44,9 +43,14 @@ def _error_rates() -> Iterator[Figure]:
         ("paired", 2, 500, 100),
         ("paired", 2, 500, 20),
     ):
-        ours, pooled = false_positives(design_of(kind, systems, raters, 10, songs), STUDIES, 1)
+        ours, single, pooled = false_positives(
+            design_of(kind, systems, raters, 10, songs), STUDIES, 1
+        )
         name = f"{kind}, {systems} systems, {raters} raters, {songs} songs"
         yield Figure(f"false positives: {name}", 100 * ours, "%", at_least=3, at_most=7)
+        yield Figure(
+            "  each test, before Holm's correction", 100 * single, "%", at_least=3, at_most=7
+        )
         yield Figure("  by the pooled χ²", 100 * pooled, "%")
 
 
@@ -69,7 +73,9 @@ def _power() -> Iterator[Figure]:
 def _reports() -> Iterator[Figure]:
     for kind in ("turing", "paired"):
         with tempfile.TemporaryDirectory() as home:
-            yield from _report(open_database(Settings(home=Path(home))), kind)
+            yield from _report(
+                open_database(Settings.model_validate({"home": home, "database_url": None})), kind
+            )
 
 
 def _report(db: Database, kind: str) -> Iterator[Figure]:
@@ -80,7 +86,7 @@ def _report(db: Database, kind: str) -> Iterator[Figure]:
         study = study_named(connection, study_id)
         took = _seconds(lambda: make_report(connection, study, False))
         yield Figure(f"{kind}: report on {ANSWERS:,} answers", took, "CPU s", at_most=5)
-        took = _seconds(lambda: export_table(connection, study, "answers", False))
+        took = _seconds(lambda: list(export_table(connection, study, "answers", False)))
         yield Figure("  answers.csv", took, "CPU s")
     db.engine.dispose()
 

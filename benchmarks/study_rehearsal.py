@@ -56,7 +56,7 @@ def rehearse(people: int, at_once: int) -> Iterator[Figure]:
     with ExitStack() as running:
         home, port = running.enter_context(tempfile.TemporaryDirectory()), free_port()
         url = new_database(running.enter_context(postgres_server()))
-        db = open_database(Settings(home=Path(home), database_url=url))
+        db = open_database(Settings.model_validate({"home": home, "database_url": url}))
         running.callback(db.engine.dispose)
         study_id = open_study(db, study_file("turing", 3, f"participants = {people}{SETTINGS}"))
         environment = {"TOPLINE_HOME": home, "TOPLINE_DATABASE_URL": url}

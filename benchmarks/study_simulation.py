@@ -52,11 +52,12 @@ def findings(design: Design, trials: Trials) -> tuple[list[Finding], list[float]
     return [f for m in matches for f in m.findings.values()], [m.pooled.p for m in matches]
 
 
-def false_positives(design: Design, studies: int, seed: int) -> tuple[float, float]:
-    """With no effect, the share of studies that claim any: by our tests, and by the pooled χ²."""
-    ours = pooled = 0
+def false_positives(design: Design, studies: int, seed: int) -> tuple[float, float, float]:
+    """With no effect: the share of studies that claim any, of single tests, and of pooled χ²s."""
+    ours = single = pooled = 0.0
     for trials in simulated(design, np.zeros(len(design.conditions)), studies, seed):
         found, p_values = findings(design, trials)
         ours += any(finding.verdict.startswith("different") for finding in found)
+        single += sum(finding.estimate.p < design.analysis.alpha for finding in found) / len(found)
         pooled += min(p_values) < design.analysis.alpha
-    return ours / studies, pooled / studies
+    return ours / studies, single / studies, pooled / studies

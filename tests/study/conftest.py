@@ -7,6 +7,25 @@ from tests.study.host import Host
 from topline.api.app import create_app
 from topline.settings import Settings
 from topline.store.database import Database, open_database
+from topline.study.stimuli import sounds
+
+RENDERED = {}
+
+
+@pytest.fixture(autouse=True)
+def rendered_once(monkeypatch):
+    """Most tests play the same few tunes."""
+
+    def once(render):
+        def remembered(*arguments):
+            if (key := repr(arguments)) not in RENDERED:
+                RENDERED[key] = render(*arguments)
+            return RENDERED[key]
+
+        return remembered
+
+    for name in ("clip_sound", "check_sound"):
+        monkeypatch.setattr(sounds, name, once(getattr(sounds, name)))
 
 
 @pytest.fixture(scope="session")

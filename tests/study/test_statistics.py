@@ -6,6 +6,7 @@ from pytest import approx  # noqa: PT013
 from scipy import stats
 from scipy.special import expit
 from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.power import TTestPower
 from statsmodels.stats.proportion import proportion_confint
 from statsmodels.stats.weightstats import DescrStatsW
 
@@ -15,6 +16,7 @@ from topline.study.statistics import classical
 from topline.study.statistics.bradley_terry import strengths
 from topline.study.statistics.clustered import Clusters, Estimate, detection, difference, share
 from topline.study.statistics.creativity import support_index
+from topline.study.statistics.power import power
 from topline.study.statistics.verdicts import holm, judge
 
 
@@ -156,9 +158,17 @@ def test_the_support_index_weighs_each_factor_by_its_count():
 @pytest.mark.parametrize("kind", ["turing", "paired"])
 def test_about_one_in_twenty_studies_without_an_effect_claims_one(kind):
     studies = 1000 if kind == "turing" else 300
-    ours, pooled = false_positives(design_of(kind, 2, 100, 10, 30), studies, 1)
+    ours, _, pooled = false_positives(design_of(kind, 2, 100, 10, 30), studies, 1)
     assert 0.03 <= ours <= 0.07
     assert pooled > 0.15
+
+
+@pytest.mark.parametrize("people", [8, 24, 200])
+def test_the_power_of_a_paired_test_matches_statsmodels(people):
+    effect = 3 / people**0.5
+    ours = power(1 / people, people - 1, effect, 0.1, 0.05)
+    assert ours.to_find_effect == approx(TTestPower().power(effect, people, 0.05), abs=0.01)
+    assert TTestPower().power(ours.smallest_effect, people, 0.05) == approx(0.8, abs=0.01)
 
 
 def test_the_promised_power_is_what_simulated_studies_have():

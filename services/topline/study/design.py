@@ -48,7 +48,7 @@ class System(Options):
     folder: Line | None = None
     human: bool = False
     splits: list[Literal["train", "validation", "test"]] | None = None
-    temperature: float = Field(1.0, ge=0.1, le=2)
+    temperature: float = Field(default=1.0, ge=0.1, le=2)
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -62,8 +62,8 @@ class System(Options):
 
 
 class Clips(Options):
-    songs: int = Field(100, ge=2, le=1000)
-    seconds: float = Field(20, ge=2, le=60)
+    songs: int = Field(default=100, ge=2, le=1000)
+    seconds: float = Field(default=20, ge=2, le=60)
     matched: bool = True
     part: Annotated[Part, BeforeValidator(_tidy)] | None = None
     backing: Annotated[str, AfterValidator(_backing)] = "plain"
@@ -87,10 +87,10 @@ class Recruiting(Options):
     audience: Line | None = None
     keys_url: Address = "https://api.prolific.com/.well-known/study/jwks.json"
     token_parameter: Name = "prolific_token"
-    idle_minutes: float = Field(5, gt=0, le=24 * 60)
-    hourly_pay: float = Field(12, ge=0)
+    idle_minutes: float = Field(default=5, gt=0, le=24 * 60)
+    hourly_pay: float = Field(default=12, ge=0)
     currency: Name = "USD"
-    fee: float = Field(0.33, ge=0, le=1)
+    fee: float = Field(default=0.33, ge=0, le=1)
 
     @model_validator(mode="after")
     def _can_be_left(self) -> Self:
@@ -105,17 +105,17 @@ class Recruiting(Options):
 
 class Screening(Options):
     headphones: bool = False
-    practice: int = Field(1, ge=0, le=5)
-    attention_checks: int = Field(2, ge=0, le=6)
+    practice: int = Field(default=1, ge=0, le=5)
+    attention_checks: int = Field(default=2, ge=0, le=6)
 
 
 class Analysis(Options):
-    alpha: float = Field(0.05, gt=0, le=0.2)
-    margin: float = Field(0.05, gt=0, lt=0.5)
-    effect: float = Field(0.05, gt=0, lt=0.5)
-    most_failed_checks: int = Field(0, ge=0)
-    most_silent_trials: int = Field(1, ge=0)
-    least_seconds: float = Field(0.5, ge=0)
+    alpha: float = Field(default=0.05, gt=0, le=0.2)
+    margin: float = Field(default=0.05, gt=0, lt=0.5)
+    effect: float = Field(default=0.05, gt=0, lt=0.5)
+    most_failed_checks: int = Field(default=0, ge=0)
+    most_silent_trials: int = Field(default=1, ge=0)
+    least_seconds: float = Field(default=0.5, ge=0)
     drop_same_answers: bool = True
     drop_known_tunes: bool = True
 
@@ -127,27 +127,27 @@ class Texts(Options):
 
 
 class Tool(Options):
-    least_rounds: int = Field(25, ge=1, le=150)
-    minutes: float = Field(10, gt=0, le=60)
+    least_rounds: int = Field(default=25, ge=1, le=150)
+    minutes: float = Field(default=10, gt=0, le=60)
     key: KeyName | None = None
     chords: Chords | None = None
-    questions: list[Line] = Field([], max_length=10)
+    questions: list[Line] = Field(default=[], max_length=10)
     published_wording: bool = False
     statements: dict[Factor, tuple[Line, Line]] = Field(min_length=6)
     factors: dict[Factor, Line] = Field(min_length=6)
 
 
 class Rehearsal(Options):
-    listening: float = Field(1, ge=0, le=1)  # the share of each sound that must be heard
+    listening: float = Field(default=1, ge=0, le=1)  # the share of each sound that must be heard
 
 
 class Design(Options):
     title: Name
     design: Annotated[Kind, BeforeValidator(_tidy)]
     participants: int = Field(ge=2, le=100_000)  # usable finishers
-    trials: int = Field(12, ge=1, le=100)
+    trials: int = Field(default=12, ge=1, le=100)
     seed: Seed = 1
-    systems: list[System] = Field([], max_length=8)
+    systems: list[System] = Field(default=[], max_length=8)
     clips: Clips = Clips()
     recruiting: Recruiting = Recruiting()
     screening: Screening = Screening()

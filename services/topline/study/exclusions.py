@@ -59,7 +59,7 @@ def broken_rules(design: Design, answers: Sequence[Answer]) -> list[str]:
         for name, value in given.items()
         if step.kind == "ratings" and name not in step.expect
     ]
-    alike = ratings or [tuple(trial.given.items()) for trial in trials]
+    alike: Sequence[object] = ratings or [tuple(trial.given.items()) for trial in trials]
     broken = {
         "attention": failed_checks(answers) > fixed.most_failed_checks,
         "rounds": design.tool and any(int(t["rounds"]) < design.tool.least_rounds for t in tasks),

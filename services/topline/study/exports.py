@@ -1,8 +1,10 @@
 """Tidy tables. Only `payments` holds recruiters' ids, and it holds no pseudonym and no answer."""
 
+import codecs
 import csv
 import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from sqlalchemy import Connection, Row
@@ -17,17 +19,20 @@ _FORMULA_SIGNS = tuple("=+-@＝＋－＠")  # noqa: RUF001
 _PAY = {"completed": "approve", "live": "wait"}
 
 
-def export_table(connection: Connection, study: Row[Any], table: str, pilot: bool) -> bytes:
-    """UTF-8 with the mark that spreadsheets look for."""
+def export_table(
+    connection: Connection, study: Row[Any], table: str, pilot: bool
+) -> Iterator[bytes]:
+    """The file in pieces: UTF-8, with the mark that spreadsheets look for."""
     design = parse_design(study.file)
     if table == "clips":
         rows = _clips(design, clips_of(connection, study.id))
     else:
         rows = _OF_PEOPLE[table](design, people_of(connection, study.id, pilot))
-    content = io.BytesIO()
-    text = io.TextIOWrapper(content, "utf-8-sig", newline="", write_through=True)
-    csv.writer(text).writerows(map(_as_text, row) for row in rows)
-    return content.getvalue()
+    yield codecs.BOM_UTF8
+    while some := list(islice(rows, 2000)):
+        text = io.StringIO()
+        csv.writer(text).writerows(map(_as_text, row) for row in some)
+        yield text.getvalue().encode()
 
 
 def _as_text(cell: object) -> object:

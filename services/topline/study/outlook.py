@@ -10,6 +10,7 @@ from topline.errors import InputError
 from topline.music.request import parse_options
 from topline.music.search import Search
 from topline.study.design import Design, parse_design
+from topline.study.statistics.power import power, share_variance
 from topline.study.stimuli.casting import Source
 from topline.study.stimuli.sources import Folders, gather
 
@@ -62,8 +63,6 @@ def check(connection: Connection, file: str, folders: Folders) -> Checked:
 
 
 def outlook_of(design: Design, songs: int, warnings: list[str]) -> Outlook:
-    from topline.study.statistics.power import power, share_variance
-
     people, fixed, pay = design.participants, design.analysis, design.recruiting
     if design.tool:
         variance, df, tests = TOOL_SPREAD**2 / people, people - 1, 1

@@ -31,4 +31,4 @@ class Person(NamedTuple):
 def people_of(connection: Connection, study_id: str, pilot: bool) -> Iterator[Person]:
     for row, answers in participants_of(connection, study_id, pilot):
         plan = read_plan(row.plan)
-        yield Person(row, [Answer(plan[step], read_given(g), took) for _, step, g, took in answers])
+        yield Person(row, [Answer(plan[a.step], read_given(a.given), a.seconds) for a in answers])

@@ -98,7 +98,7 @@ def clip_progress(connection: Connection, set_id: str) -> tuple[int, int]:
 
 def clips_of(connection: Connection, set_id: str) -> Sequence[Row[Any]]:
     """The musical clips, without their notes and audio."""
-    query = select(clips.c["name", "song", "system", "source", "first_bar", "error", "digest"])
+    query = select(*clips.c["name", "song", "system", "source", "first_bar", "error", "digest"])
     query = query.where(clips.c.set_id == set_id, clips.c.song.is_not(None))
     return connection.execute(query.order_by(clips.c.song, clips.c.system)).all()
 

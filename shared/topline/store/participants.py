@@ -14,6 +14,7 @@ from sqlalchemy import (
     Index,
     Integer,
     Row,
+    Select,
     Table,
     Text,
     UniqueConstraint,
@@ -130,12 +131,12 @@ def participants_of(
 
 def headcount(connection: Connection, study_id: str) -> Sequence[Row[Any]]:
     """For each kind of participant: how many, the steps they have taken, and when last."""
-    kinds = participants.c.pilot, participants.c.status, _USABLE.label("usable")
-    people = select(*kinds, participants.c.step, participants.c.seen_at)
+    people = select(*participants.c["pilot", "status", "step", "seen_at"], _USABLE.label("usable"))
     each = people.where(participants.c.study_id == study_id).subquery()
     groups = each.c["pilot", "status", "usable"]
     totals = func.count().label("people"), func.sum(each.c.step), func.max(each.c.seen_at)
-    return connection.execute(select(*groups, *totals).group_by(*groups).order_by(*groups)).all()
+    query: Select[Any] = select(*[*groups, *totals])
+    return connection.execute(query.group_by(*groups).order_by(*groups)).all()
 
 
 def add_answer(connection: Connection, person: int, step: int, given: str, seconds: float) -> None:

@@ -1,8 +1,10 @@
 """A study's report, which the study worker makes, and its tables."""
 
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Response
+from fastapi.responses import StreamingResponse
 from sqlalchemy import Row
 from starlette.concurrency import run_in_threadpool
 
@@ -53,7 +55,7 @@ def report_file(
     with db.read() as connection:
         title = parse_design(study_named(connection, study_id).file).title
     html = report.html if bare else as_one_file(title, report.html)
-    return _private(download(html.encode(), "text/html", f"{title} report", "html"))
+    return _file([html.encode()], "text/html", f"{title} report", "html")
 
 
 @router.get("/{study_id}/{table}.csv", response_class=Response)
@@ -66,15 +68,17 @@ def table_file(
     """Only `payments` holds the recruiter's ids."""
     with db.read() as connection:
         study = study_named(connection, study_id)
-        content = export_table(connection, study, table, pilot)
-    return _private(
-        download(content, "text/csv", f"{parse_design(study.file).title} {table}", "csv")
-    )
+
+    def pieces() -> Iterator[bytes]:
+        with db.read() as connection:
+            yield from export_table(connection, study, table, pilot)
+
+    return _file(pieces(), "text/csv", f"{parse_design(study.file).title} {table}", "csv")
 
 
-def _private(response: Response) -> Response:
-    response.headers.update(PRIVATE)
-    return response
+def _file(pieces: Iterable[bytes], media_type: str, title: str, ending: str) -> Response:
+    named = download(b"", media_type, title, ending).headers["Content-Disposition"]
+    return StreamingResponse(pieces, 200, PRIVATE | {"Content-Disposition": named}, media_type)
 
 
 def _stored(db: Database, study_id: str, pilot: bool) -> Row[Any] | None:

@@ -182,7 +182,7 @@ def export(study: str, out: Path, payments: bool, pilot: bool) -> None:
         row = study_meant(connection, study)
         out.mkdir(parents=True, exist_ok=True)
         for table in (table for table in TABLES if (table == "payments") == payments):
-            write_whole(out / f"{table}.csv", export_table(connection, row, table, pilot))
+            write_whole(out / f"{table}.csv", b"".join(export_table(connection, row, table, pilot)))
             click.echo(f"Wrote {out / table}.csv.")
 
 

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Row
 
 from topline.jobs.rows import Job
 from topline.jobs.stage import Stage
+from topline.store.clips import clips_of
 from topline.store.database import Database
 from topline.store.studies import find_study, keep_report
 from topline.study.design import parse_design
@@ -23,7 +24,8 @@ def make_report(connection: Connection, study: Row[Any], pilot: bool) -> Report:
     from topline.study.report.results import results_of
 
     edition, design = edition_of(connection, study, pilot), parse_design(study.file)
-    results = results_of(study, design, list(people_of(connection, study.id, pilot)), pilot)
+    people = list(people_of(connection, study.id, pilot))
+    results = results_of(study, design, clips_of(connection, study.id), people, pilot)
     return {
         "edition": edition,
         "results": msgspec.json.encode(results).decode(),

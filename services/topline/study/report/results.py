@@ -10,7 +10,7 @@ from msgspec import Struct
 from sqlalchemy import Row
 
 from topline.store.schema import now
-from topline.study.design import Design
+from topline.study.design import Design, System
 from topline.study.exclusions import rules
 from topline.study.lifecycle import state_of
 from topline.study.records import Person
@@ -32,6 +32,7 @@ class Results(Struct):
     statuses: dict[str, int]
     usable: int
     broke_rule: dict[str, int]
+    sources: dict[str, str]  # where each system's melodies came from
     songs: int
     cells: tuple[int, int] | None  # the fewest and most answers in one, among usable finishers
     clips_digest: str | None
@@ -39,7 +40,13 @@ class Results(Struct):
     without_exclusions: Outcome
 
 
-def results_of(study: Row[Any], design: Design, people: Sequence[Person], pilot: bool) -> Results:
+def results_of(
+    study: Row[Any],
+    design: Design,
+    clips: Sequence[Row[Any]],
+    people: Sequence[Person],
+    pilot: bool,
+) -> Results:
     songs, cells = json.loads(study.songs or "[]"), None
     main: Outcome
     everyone: Outcome
@@ -69,9 +76,19 @@ def results_of(study: Row[Any], design: Design, people: Sequence[Person], pilot:
         dict(Counter(person.row.status for person in people).most_common()),
         sum(person.usable for person in people),
         {rule: flags[rule] for rule in rules(design)},
+        {
+            system.name: _source(system, clip)
+            for system, clip in zip(design.systems, clips, strict=False)
+        },
         len(songs),
         cells,
         study.digest,
         main,
         everyone,
     )
+
+
+def _source(system: System, clip: Row[Any]) -> str:
+    if system.model:  # a clip's source starts with the model's name and version
+        return f"the model {clip.source.partition(',')[0]}, at temperature {system.temperature:g}"
+    return f"the corpus {system.corpus}" if system.corpus else f"the files in {system.folder}"

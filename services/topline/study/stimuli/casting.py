@@ -81,7 +81,7 @@ def _usable(
 
 def _fits(song: Song) -> bool:
     try:
-        check_source(song, Rewrite())
+        check_source(song, Rewrite.model_validate({}))
     except InputError:
         return False
     return True
@@ -108,16 +108,17 @@ def _generated(
     model: str, temperature: float, clips: Clips, like: Source | None, seed: int
 ) -> Source:
     name = f"{model}, seed {seed}"
+    options = {"model": model, "seed": seed, "temperature": temperature}
     if like and like.song:
         brief = replace(
             like.song, title="", melody=[], origin={}
         )  # no note of it reaches the model
-        rewrite = Rewrite(model=model, seed=seed, temperature=temperature)
+        rewrite = Rewrite.model_validate(options)
         return Source(f"{name}, over {like.name}", like.first_bar, brief, rewrite)
     # The structure service draws the same key and chords for every model that has this seed.
     tempo = Random(seed).randint(*_TEMPOS)
     first = clips.part or "verse"
     parts = cycle((first, "verse" if first == "chorus" else "chorus"))
     form = " ".join(f"{part}:8" for part in islice(parts, ceil(clips.seconds * tempo / 60 / 32)))
-    compose = Compose(model=model, seed=seed, temperature=temperature, tempo=tempo, form=form)
+    compose = Compose.model_validate(options | {"tempo": tempo, "form": form})
     return Source(name, 0, None, compose)
