@@ -1,7 +1,7 @@
 """The simulated chooser's ear: the soft-DTW divergence of Blondel, Mensch and Vert (2021).
 
 A melody is 32 sixteenths of (pitch in semitones, 2 at an onset, 2 in a rest), compared by squared
-distance. The optimiser never sees this measure.
+distance. The optimiser never computes it, but the weights in `likeness` were fitted to it.
 """
 
 from functools import lru_cache
