@@ -82,8 +82,9 @@ class Search(Options):
 
     def harmony(self) -> list[ChordSpan]:
         """The chords under the two bars."""
-        bars = _chorus_bars(self.chords) if self.chords else []
-        return chord_spans(repeated(bars, 2), parse_key(self.key))
+        if not self.chords:
+            return []
+        return chord_spans(repeated(_chorus_bars(self.chords), 2), parse_key(self.key))
 
 
 class Choice(Options):
