@@ -6,14 +6,14 @@ export DATA
 
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
-COMPILED := $(shell grep -rl --include='*.py' '^from numba' shared services)
+COMPILED := $(shell grep -rlE --include='*.py' '^from (numba|topline.melody.kernel)' shared services)
 
-.PHONY: run test lint test-browser bench train lock
+.PHONY: run test lint test-browser study-rehearsal bench train lock
 
 run: .venv/compiled
 	$(BIN)/topline serve --port $(PORT)
 
-test: lint .venv/compiled
+test: lint .venv/compiled .venv/pages
 	$(BIN)/pytest
 
 lint: .venv/dev
@@ -22,8 +22,11 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test-browser: .venv/dev .venv/compiled
+test-browser: .venv/dev .venv/compiled .venv/pages
 	$(BIN)/pytest -m browser
+
+study-rehearsal: .venv/dev .venv/compiled
+	$(BIN)/python -m benchmarks.study_rehearsal
 
 bench: .venv/dev .venv/compiled
 	$(BIN)/python -m benchmarks $(ONLY)
@@ -40,6 +43,10 @@ bench: .venv/dev .venv/compiled
 .venv/dev: .venv/installed
 	$(INSTALL) --editable '.[dev]'
 	touch $@
+
+# The pages' checkers. Without npm, the tests that need them skip and say so.
+.venv/pages: .venv/pyvenv.cfg tests/browser/package-lock.json
+	if command -v npm > /dev/null; then npm --prefix tests/browser ci --silent && touch $@; fi
 
 # Numba notices a change to a function's own file, but not to one that it calls.
 .venv/compiled: .venv/installed $(COMPILED)

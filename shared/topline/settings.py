@@ -15,11 +15,11 @@ class Settings(BaseSettings):
     home: Path = Path("~/.topline")
     database_url: str | None = None  # SQLite under `home` if unset
     broker_url: str | None = None  # workers run as threads of `topline serve` if unset
-    admin_secret: SecretStr | None = Field(None, min_length=16)
+    admin_secret: SecretStr | None = Field(default=None, min_length=16)
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     soundfont: FilePath | None = None
-    lease_seconds: float = Field(30, gt=0)
-    audio_cache_mb: int = Field(1024, gt=0)
+    lease_seconds: float = Field(default=30, gt=0)
+    audio_cache_mb: int = Field(default=1024, gt=0)
 
     @property
     def embedded(self) -> bool:

@@ -192,7 +192,7 @@ def test_the_guard_keeps_a_model_from_writing_what_its_index_holds(model):
 
 def test_an_unseen_chord_pair_gets_a_stated_stand_in():
     [song] = compose(model="word-lstm", key="C", form="verse:4", chords="C G Ebm Bm")
-    assert list(song.origin["stand_ins"]) == ["Ebm Bm"]
+    assert list(song.origin["stand_ins"]) == ["D#m Bm"]
     assert any(note.start >= 192 for note in song.melody)
 
 

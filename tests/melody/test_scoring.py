@@ -1,3 +1,4 @@
+import copy
 import math
 
 import numpy as np
@@ -37,7 +38,9 @@ def test_the_score_is_the_probability_with_which_the_sampler_writes(monkeypatch)
     model, song = ready_model("topline"), song_of("verse:4 chorus:4 verse:4", pitches=TUNE * 3)
     brief = brief_of(Rewrite(), song)._replace(song=song, free=[(0, 1)], careful=True)
     monkeypatch.setattr("topline.melody.whole_song.sampler._FOLLOWING", slots_in(song))
-    [(_, fit, _)] = Sampler(model.network, model.copies)._run([brief], [(0, 0)])
+    untilted = copy.deepcopy(model.network)
+    untilted.tilts.zero_()
+    [(_, fit, _)] = Sampler(untilted, model.copies).sing([brief], [(0, 0)])
     assert -fit == pytest.approx(model.score(song).nats, rel=0.005)
 
 

@@ -3,7 +3,6 @@
 import logging
 import threading
 from importlib import import_module
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from topline.errors import InputError
@@ -60,8 +59,6 @@ def start_embedded(db: "Database") -> None:
 
     def load() -> None:  # one at a time: threads that import the same packages can deadlock
         for worker in WORKERS:
-            if not (find_spec(_TASKS[worker].rpartition(".")[0]) and find_spec(_TASKS[worker])):
-                continue
             arguments = db, stages_of(worker, db)
             threading.Thread(target=run_worker, args=arguments, name=worker, daemon=True).start()
 

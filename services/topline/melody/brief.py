@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from topline.melody.sixteenths import Word, slots_in, words_of
 from topline.music.draft import Span, require_common_time, singable
+from topline.music.form import takes_a_hook
 from topline.music.pitch import Range, parse_range
 from topline.music.request import (
     DENSITIES,
@@ -28,6 +29,7 @@ class Brief(NamedTuple):
     range: Range | None
     density: float | None  # notes a bar
     temperature: float
+    lifting: bool  # whether the chorus must lie above the verse
     careful: bool  # whether to weigh several tries by how well the notes after them follow
 
     @property
@@ -39,7 +41,7 @@ def brief_of(request: Singing, song: Song) -> Brief:
     require_common_time(song)
     free, hidden, partly = singable(song), [], False
     if isinstance(request, Compose):
-        hooked = {start for s, start, end in song.spans() if s.part == "chorus" and s.bars > 1}
+        hooked = {start for s, start, end in song.spans() if takes_a_hook(s)}
         free = without(free, [(start, start + 2 * BAR) for start in hooked if request.hook])
     elif isinstance(request, Continue):
         free = without(free, [(0, max(note.end for note in song.melody))])
@@ -59,6 +61,7 @@ def brief_of(request: Singing, song: Song) -> Brief:
         parse_range(request.range) if request.range else None,
         _notes_a_bar(request.density, song.tempo),
         request.temperature,
+        not isinstance(request, Rewrite),
         partly,
     )
 
@@ -102,5 +105,5 @@ def _same_places(song: Song, spans: list[Span]) -> list[Span]:
 def _notes_a_bar(density: str | float | None, tempo: float) -> float | None:
     if not isinstance(density, str):
         return density
-    usual = 5.4 * (80 / tempo) ** 0.75  # fitted to the sung sections of POP909
+    usual = 5.3 * (80 / tempo) ** 0.7  # fitted to the sung sections of POP909
     return min(max(DENSITIES[density] * usual, LEAST_DENSITY), MOST_DENSITY)

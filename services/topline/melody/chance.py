@@ -1,4 +1,4 @@
-"""Randomness that belongs to the request: a draw depends on its seed and place, and nothing else."""
+"""Randomness that belongs to the request: a draw depends on its seed and place alone."""
 
 from typing import Any
 

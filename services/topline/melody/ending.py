@@ -1,19 +1,27 @@
 """Finishing touches that a model of sixteenths within a bar cannot make."""
 
+from itertools import pairwise
+
 from msgspec.structs import replace
 
 from topline.melody.brief import Brief
 from topline.melody.sixteenths import BAR_SLOTS, Word
 from topline.music.chord import parse_chord
+from topline.music.pitch import PIANO
 from topline.music.song import BAR, BEAT, SIXTEENTH, Note
 
 
 def notes_of(words: list[Word], brief: Brief) -> list[Note]:
-    """A word of one bar means "at least a bar", so it rings on into a long rest after it."""
+    """A word of one bar means "at least a bar". In a joined-up melody it rings on to the next."""
     notes = [Note(pitch, start * SIXTEENTH, length * SIXTEENTH) for start, pitch, length in words]
-    for place in [place for place, word in enumerate(words) if word.length == BAR_SLOTS]:
-        rest = _room(notes, place, brief) - BAR
-        notes[place] = replace(notes[place], duration=BAR + min(rest // BEAT * BEAT // 2, BAR // 2))
+    if held := [place for place, word in enumerate(words) if word.length == BAR_SLOTS]:
+        joined = sum(a.start + a.length == b.start for a, b in pairwise(words)) > 0.8 * len(words)
+        for place in held:
+            room = _room(notes, place, brief)
+            ticks = (
+                min(room, 3 * BAR) if joined else BAR + min((room - BAR) // BEAT * SIXTEENTH, BEAT)
+            )
+            notes[place] = replace(notes[place], duration=ticks)
     return notes
 
 
@@ -23,15 +31,18 @@ def resolved(notes: list[Note], brief: Brief) -> list[Note]:
     if not notes or brief.careful or (song.melody and song.melody[-1].start > notes[-1].start):
         return notes
     last = notes[-1]
-    duration = max(last.duration, min(_room(notes, len(notes) - 1, brief), BAR // 2))
+    room = _room(notes, len(notes) - 1, brief)
+    duration = last.duration if last.duration >= BEAT else min(room, 3 * BEAT)
     key = next(song.key_of(s) for s, _, end in song.spans() if last.start < end)
     heard = last.start + duration // 2
     under = next((parse_chord(c.symbol).tones for c in song.chords if c.start <= heard < c.end), ())
     triad = [(key.tonic + step) % 12 for step in (0, 4 - key.minor, 7)]
-    restful = [tone for tone in triad if tone in under] or under or triad
-    low, high = brief.range or (21, 108)
+    restful = [tone for tone in triad if tone in under] or [key.tonic]
+    if last.pitch % 12 == key.tonic:  # songs often land there ahead of their last chord
+        restful = [key.tonic]
+    low, high = brief.range or PIANO
     options = [pitch for pitch in range(low, high + 1) if pitch % 12 in restful] or [last.pitch]
-    pitch = min(options, key=lambda p: abs(p - last.pitch) - 2.5 * (p % 12 == key.tonic))
+    pitch = min(options, key=lambda p: abs(p - last.pitch) - 4.5 * (p % 12 == key.tonic))
     return [*notes[:-1], Note(pitch, last.start, duration)]
 
 

@@ -13,11 +13,12 @@ from torch import nn
 from topline.errors import InputError
 from topline.melody.brief import brief_of
 from topline.melody.ending import notes_of
+from topline.melody.exact import snap_weights
 from topline.melody.models import MelodyModel, Network, network_of, weights_of
 from topline.melody.scoring import total
 from topline.melody.sixteenths import slots_in, words_of
 from topline.melody.training import Course, Schedule, train
-from topline.melody.whole_song.course import WholeSongCourse
+from topline.melody.whole_song.course import WholeSongCourse, manners_of
 from topline.melody.whole_song.network import Network as WholeSongNetwork
 from topline.melody.word_lstm.course import WordCourse, new_network
 from topline.melody.word_lstm.network import Network as WordNetwork
@@ -37,6 +38,10 @@ _MOST_COPIED = 0.02  # of the notes of unguarded samples, beyond what the starti
 class Material(NamedTuple):
     songs: list[tuple[Song, int]]  # each with the place of its corpus
     validation: list[Song]  # from the first corpus, whose style the model writes in
+
+    @property
+    def own(self) -> list[Song]:
+        return [song for song, corpus in self.songs if corpus == 0]
 
 
 def usable(song: Song) -> bool:
@@ -108,10 +113,15 @@ def build_model(
 
     copies_little(network)
     exams = train(network, course, schedule, checkpoint, copies_little)
+    if options.rehearsals and isinstance(network, WholeSongNetwork):
+        from topline.melody.whole_song.rehearsal import rehearse  # scikit-learn is slow to import
+
+        snap_weights(network)
+        rehearse(network, material.own, options.rehearsals, options.seed)
     model = model_of(
         network,
         options=options.model_dump(exclude_none=True),
-        base=base and base.card.reference,
+        base=base and {"model": base.card.reference, **base.card.training},
         songs=len(songs),
         validation_songs=len(material.validation),
         validation_by_epoch=[round(exam, 4) for exam in exams],
@@ -142,7 +152,7 @@ def _recipe(
     if base:
         network = network_of(base)
     else:
-        network = new_network(songs) if options.architecture == "word-lstm" else WholeSongNetwork()
+        network = new_network(songs) if options.architecture == "word-lstm" else WholeSongNetwork(0)
     network.to(device)
     course: Course
     if isinstance(network, WordNetwork):
@@ -156,23 +166,26 @@ def _recipe(
         )
         schedule = Schedule(epochs=60, learning_rate=0.001, patience=5)
     else:
-        network.set_dropout(0.3)
+        network.set_dropout(0.3 if base else 0.15)
+        network.set_manners(manners_of(material.own))
         lanes = options.batch or min(max(len(songs) // 5, 2), 24)
         taught = [network_of(teacher).to(device) for teacher in teachers]
         if not all(isinstance(teacher, WholeSongNetwork) for teacher in taught):
             raise InputError("teachers", "only a topline model can teach another")
         course = WholeSongCourse(material.songs, material.validation, lanes, taught)
-        schedule = Schedule(
-            20, 0.001 if base else 0.004, 0.3, anneal=True, averaging=0.9 if base else 0.99
-        )
+        # The running mean of the weights spans about half an epoch.
+        averaging = 1 - 1 / (1 + len(songs) / 5)
+        schedule = Schedule(24, 0.001 if base else 0.004, 0.15, anneal=True, averaging=averaging)
     schedule = dataclasses.replace(
-        schedule, epochs=options.epochs or schedule.epochs, seed=options.seed
+        schedule,
+        epochs=schedule.epochs if options.epochs is None else options.epochs,
+        seed=options.seed,
     )
     return network, course, schedule
 
 
 def _copied_share(model: MelodyModel, songs: Sequence[Song], index: CopyIndex) -> float:
-    """Of the notes written, with no guard, over training songs' own chords: those that end a copy."""
+    """The share of notes that end a copy, when writing unguarded over training songs' chords."""
     some = songs[:: -(-len(songs) // 16)]
     briefs = [brief_of(Rewrite(seed=seed), song) for seed, song in enumerate(some)]
     melodies = map(notes_of, model.write(briefs), briefs)

@@ -53,6 +53,7 @@ def train(
     The first exam is of the starting weights. A run goes on from `checkpoint` if that exists.
     Training ends, without that epoch, when `accept` turns one down.
     """
+    torch.set_flush_denormal(True)  # tiny gradients would otherwise slow a CPU down
     optimiser = torch.optim.AdamW(
         network.parameters(), schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True
     )

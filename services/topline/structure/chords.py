@@ -75,7 +75,6 @@ class ChordModel:
         after: int | None,
         closing: bool,
         opening: Floats | None,
-        rng: Random,
     ) -> list[int]:
         """The likeliest states, by Viterbi's algorithm."""
         # A cadence is one more thing to observe, which only closing states can give.

@@ -19,9 +19,14 @@ def fit(songs: Sequence[Song]) -> Arrays:
     charts = [chart_of(song) for song in songs]
     modes = [[chart for chart in charts if chart.minor == minor] for minor in (False, True)]
     hmms = [_chord_hmm(own, charts) for own in modes]
+    start, moves, emissions, songs_with, bigrams = map(np.stack, zip(*hmms, strict=True))
     return Arrays(
         *_form_chain(songs),
-        *(np.stack(arrays) for arrays in zip(*hmms, strict=True)),
+        start,
+        moves,
+        emissions,
+        songs_with,
+        bigrams,
         _passing_chords(songs, charts),
         np.stack([_half_moves(own) for own in modes]),
         _tones(songs, charts),

@@ -5,6 +5,7 @@ taken in C major or A minor; heights are as they sound.
 """
 
 import zlib
+from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import combinations, pairwise
 from typing import Any
@@ -25,14 +26,14 @@ _SCALE = (0, 2, 4, 5, 7, 9, 11)
 
 
 def note_table(song: Song) -> NoteTable:
-    """The top line, with each note's place in its key and its chord (`above_root` is 12 in none)."""
+    """The top line, with each note's place in key and chord. With no chord `above_root` is 12."""
     shifts = np.repeat(
         [song.key_of(s).shift for s in song.sections], [s.bars for s in song.sections]
     )
     chord_starts = [span.start for span in song.chords]
     rows = []
     for note in single_line(song.melody):
-        place = int(np.searchsorted(chord_starts, note.start, side="right")) - 1
+        place = bisect_right(chord_starts, note.start) - 1
         sounding = place >= 0 and note.start < song.chords[place].end
         chord = parse_chord(song.chords[place].symbol) if sounding else None
         rows.append((
@@ -124,6 +125,15 @@ def melody_statistics(notes: NoteTable, bars: int) -> Statistics:
         for name, share in likeness(earlier, notes[start >= lag]).items():
             figures[f"{name} at lag {lag}"] = share
     return {name: float(value) for name, value in figures.items()}
+
+
+def phrases(song: Song) -> list[NoteTable]:
+    notes = note_table(song)
+    return [between(notes, *span) for span in phrase_spans(song)]
+
+
+def phrase_statistics(song: Song) -> list[Statistics]:
+    return [melody_statistics(phrase, PHRASE_BARS) for phrase in phrases(song)]
 
 
 def song_statistics(song: Song) -> Statistics:

@@ -56,6 +56,7 @@ class Range(NamedTuple):
         return f"{pitch_name(self.low)}-{pitch_name(self.high)}"
 
 
+PIANO = Range(21, 108)
 VOICES = {
     "soprano": Range(60, 81),
     "mezzo": Range(57, 77),
@@ -81,8 +82,8 @@ def parse_range(text: str) -> Range:
             + ", ".join(VOICES),
         )
     low, high = map(_parse_pitch, match.groups())
-    if low < 21 or high > 108:
-        raise InputError("range", f"{quoted(text)} leaves the piano; stay within A0-C8")
+    if low < PIANO.low or high > PIANO.high:
+        raise InputError("range", f"{quoted(text)} leaves the piano; stay within {PIANO}")
     if high - low < LEAST_RANGE:
         raise InputError(
             "range", f"{quoted(text)} must rise by at least a fifth, low note first, as in C4-C5"

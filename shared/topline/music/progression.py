@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from itertools import cycle
 
 from topline.errors import InputError, quoted
 from topline.music.chord import NO_CHORD, Chord, chord_symbol, parse_chord
@@ -66,8 +65,8 @@ def parse_progression(text: str) -> list[Bar]:
     return bars
 
 
-def repeated(bars: list[Bar], length: int) -> list[Bar]:
-    return [bar for _, bar in zip(range(length), cycle(bars), strict=False)]
+def repeated(bars: list[Bar], length: int, start: int = 0) -> list[Bar]:
+    return [bars[(start + place) % len(bars)] for place in range(length)]
 
 
 def chord_spans(bars: list[Bar], key: Key, start: int = 0, bar_ticks: int = BAR) -> list[ChordSpan]:

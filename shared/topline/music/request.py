@@ -3,6 +3,7 @@
 import re
 import secrets
 from collections.abc import Callable, Mapping
+from random import Random
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
@@ -20,7 +21,7 @@ from topline.errors import InputError, quoted
 from topline.music.arrange import parse_style
 from topline.music.form import format_form, parse_form, takes_a_hook
 from topline.music.key import parse_key
-from topline.music.pitch import parse_range, plain
+from topline.music.pitch import PIANO, parse_range, plain
 from topline.music.progression import parse_progressions
 from topline.music.song import BAR, FASTEST, MAX_BARS, SLOWEST, Note, single_line
 
@@ -124,7 +125,7 @@ class Options(BaseModel):
 
 
 class HookNote(Options):
-    pitch: int = Field(ge=21, le=108)
+    pitch: int = Field(ge=PIANO.low, le=PIANO.high)
     start: int = Field(ge=0, lt=2 * BAR)
     duration: int = Field(gt=0, le=2 * BAR)
 
@@ -141,7 +142,7 @@ def hook_notes(hook: list[HookNote]) -> list[Note]:
 
 
 class _WithModel(Options):
-    model: Title = Field(DEFAULT_MODEL, description="A name, or name@version.")
+    model: Title = Field(default=DEFAULT_MODEL, description="A name, or name@version.")
 
 
 class Score(_WithModel):
@@ -150,33 +151,37 @@ class Score(_WithModel):
 
 class Singing(_WithModel):
     seed: Seed = Field(default_factory=lambda: secrets.randbelow(2**31))
-    range: RangeName | None = Field(None, description="C4-C5, or a voice such as alto.")
+    range: RangeName | None = Field(default=None, description="C4-C5, or a voice such as alto.")
     density: Annotated[str | float, BeforeValidator(_density)] | None = Field(
-        None, description="sparse, medium, busy, or notes a bar."
+        default=None, description="sparse, medium, busy, or notes a bar."
     )
     temperature: Annotated[float, Field(ge=0.1, le=2), BeforeValidator(_number)] = Field(
-        1.0, description="Lower is safer; higher is wilder."
+        default=1.0, description="Lower is safer; higher is wilder."
     )
-    style: Style | None = Field(None, description="Of the arrangement.")
+    style: Style | None = Field(default=None, description="Of the arrangement.")
     title: Title | None = None
 
 
 class Planning(Singing):
-    form: Form | None = Field(None, description="Such as: verse:8 chorus:8")
-    chords: Chords | None = Field(None, description="C G Am F, or: verse: C G; chorus: F G")
+    form: Form | None = Field(default=None, description="Such as: verse:8 chorus:8")
+    chords: Chords | None = Field(default=None, description="C G Am F, or: verse: C G; chorus: F G")
     decoding: Literal["sample", "viterbi"] = Field(
-        "sample", description="viterbi takes the likeliest chords for the form."
+        default="sample", description="viterbi takes the likeliest chords for the form."
     )
+
+    def randomness(self, purpose: str) -> Random:
+        """Each choice has its own, so that fixing one leaves the others as they were."""
+        return Random(f"{self.seed} {purpose}")
 
 
 class Compose(Planning):
     task: Literal["compose"] = "compose"
-    key: KeyName | None = Field(None, description="A minor, Bb, or just major or minor.")
+    key: KeyName | None = Field(default=None, description="A minor, Bb, or just major or minor.")
     tempo: Tempo | None = None
     hook: (
         Annotated[list[HookNote], Field(min_length=1, max_length=64), AfterValidator(_single_line)]
         | None
-    ) = Field(None, description="Two bars with which each chorus opens.")
+    ) = Field(default=None, description="Two bars with which each chorus opens.")
 
     @model_validator(mode="after")
     def _hook_has_a_place(self) -> "Compose":
@@ -192,7 +197,7 @@ class Continue(Planning):
 class Rewrite(Singing):
     task: Literal["rewrite"] = "rewrite"
     bars: Annotated[Text, _checked(parse_bars), BeforeValidator(str)] | None = Field(
-        None, description="Such as 9-16; all if unset."
+        default=None, description="Such as 9-16; all if unset."
     )
 
 

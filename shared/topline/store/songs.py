@@ -34,7 +34,8 @@ def add_song(connection: Connection, document: Song | None = None, **columns: An
     if document:
         row |= _finished(document)
     insert = upsert(connection, songs).on_conflict_do_nothing(index_elements=["idempotency_key"])
-    return connection.scalar(insert.returning(songs.c.id), row)
+    song_id: str | None = connection.scalar(insert.returning(songs.c.id), row)
+    return song_id
 
 
 def find_song(connection: Connection, song_id: str) -> Row[Any] | None:

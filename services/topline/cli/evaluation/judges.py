@@ -83,6 +83,7 @@ def as_tokens(phrases: Sequence[NoteTable]) -> Tensor:
         start, pitch = notes["start"], notes["pitch"]
         pitch_at = np.full(8 * 16 + 64, -1)
         pitch_at[start] = pitch
+        earlier = [pitch_at[start - lag] for lag in (16, 32, 64)]
         fields = np.stack([
             start % 16,
             notes["length"],
@@ -91,7 +92,7 @@ def as_tokens(phrases: Sequence[NoteTable]) -> Tensor:
             notes["degree"],
             notes["above_root"],
             (pitch - 48) // 2,
-            *(1 * (pitch_at[start - lag] >= 0) + (pitch_at[start - lag] == pitch) for lag in (16, 32, 64)),
+            *(1 * (then >= 0) + (then == pitch) for then in earlier),
         ], 1)  # fmt: skip
         tokens[row, : len(notes)] = fields.clip(0, np.array(_SIZES) - 1) + np.cumsum(
             (1, *_SIZES[:-1])

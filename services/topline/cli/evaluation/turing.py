@@ -15,14 +15,7 @@ from topline.cli.evaluation.judges import (
 )
 from topline.melody.composing import fulfil
 from topline.melody.models import MelodyModel
-from topline.music.metrics import (
-    PHRASE_BARS,
-    between,
-    melody_statistics,
-    note_table,
-    phrase_spans,
-    song_statistics,
-)
+from topline.music.metrics import phrase_statistics, phrases, song_statistics
 from topline.music.request import Rewrite
 from topline.music.song import Song
 
@@ -39,16 +32,11 @@ def turing_test(human: Sequence[Song], rewritten: Sequence[Song]) -> dict[str, d
     """For phrases and for whole songs, each judge's AUC. At 0.5 it cannot tell them apart."""
     songs = [*human, *rewritten]
     source, machine = np.arange(len(songs)) % len(human), np.arange(len(songs)) >= len(human)
-    phrases, owners = [], []
-    for place, song in enumerate(songs):
-        notes = note_table(song)
-        for span in phrase_spans(song):
-            phrases.append(between(notes, *span))
-            owners.append(place)
-    owner = np.array(owners)
+    heard = [phrases(song) for song in songs]
+    owner = np.repeat(np.arange(len(songs)), [len(own) for own in heard])
     verdicts: dict[str, dict[str, Verdict]] = {}
     for level, statistics, which in (
-        ("phrases", [melody_statistics(phrase, PHRASE_BARS) for phrase in phrases], owner),
+        ("phrases", [row for song in songs for row in phrase_statistics(song)], owner),
         ("songs", [song_statistics(song) for song in songs], np.arange(len(songs))),
     ):
         table = np.array([list(figures.values()) for figures in statistics])
@@ -57,10 +45,11 @@ def turing_test(human: Sequence[Song], rewritten: Sequence[Song]) -> dict[str, d
             name: verdict(cross_validated(judge, table, *truth), *truth)
             for name, judge in ON_STATISTICS.items()
         }
-    heard = cross_validated(neural_judge, as_tokens(phrases), machine[owner], source[owner])
-    verdicts["phrases"]["neural"] = verdict(heard, machine[owner], source[owner])
+    tokens = as_tokens([phrase for own in heard for phrase in own])
+    scores = cross_validated(neural_judge, tokens, machine[owner], source[owner])
+    verdicts["phrases"]["neural"] = verdict(scores, machine[owner], source[owner])
     # A song's score is the mean of its phrases'.
     judged = np.unique(owner)
-    by_song = np.bincount(owner, heard)[judged] / np.bincount(owner)[judged]
+    by_song = np.bincount(owner, scores)[judged] / np.bincount(owner)[judged]
     verdicts["songs"]["neural"] = verdict(by_song, machine[judged], source[judged])
     return verdicts

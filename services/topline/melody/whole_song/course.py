@@ -1,38 +1,41 @@
-"""How the network is taught: many songs side by side, a few dozen words at a time."""
+"""Learning from songs: the likelihood of their words, with variations to make up for their number."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 
 from topline.melody.scoring import score, total
 from topline.melody.sixteenths import slots_in, words_of
 from topline.melody.whole_song import variations
-from topline.melody.whole_song.cues import Cues
-from topline.melody.whole_song.network import Network, State, as_tensors
+from topline.melody.whole_song.lessons import losses
+from topline.melody.whole_song.manner import blurred
+from topline.melody.whole_song.network import Network
 from topline.melody.whole_song.scoring import section_nats
-from topline.melody.whole_song.sheet import Sheet, sheet_of
-from topline.melody.whole_song.trace import NO_CHOICE, Trace, trace
-from topline.music.pitch import Range
+from topline.melody.whole_song.sheet import Records, Sheet, sheet_of
+from topline.melody.whole_song.trace import Trace, measured_manner, trace
 from topline.music.song import Song
 
-_STEPS = 40  # of each song in a batch; the LSTM's state is carried on to the next
+_REARRANGED, _DOUBLED, _TURNED = 0.4, 0.15, 0.3  # the chance of each variation
+_UNTOLD = 0.35  # a song is written in a manner but scored without one, so both are taught
+
+
+def sung_sheet(song: Song, dialect: int = 0) -> Sheet:
+    return sheet_of(song, words_of(song.melody, slots_in(song))[0], dialect)
+
+
+def manners_of(songs: Sequence[Song]) -> Records:
+    return np.array([measured_manner(sung_sheet(song)) for song in songs])
 
 
 @dataclass(frozen=True)
 class WholeSongCourse:
     songs: Sequence[tuple[Song, int]]  # each with its dialect; the model writes in dialect 0
     validation: Sequence[Song]
-    lanes: int = 24
-    teachers: Sequence[nn.Module] = ()  # their mean prediction is learnt as well
-    teachers_share: float = 0.8
-    rearranging: float = 0.4  # the chance of each augmentation
-    doubling: float = 0.15
-    turning: float = 0.3
+    lanes: int
+    teachers: Sequence[nn.Module] = ()
 
     def exam(self, network: nn.Module) -> float:
         assert isinstance(network, Network)
@@ -41,79 +44,17 @@ class WholeSongCourse:
     def lessons(
         self, network: nn.Module, rng: np.random.Generator
     ) -> Iterator[tuple[Tensor, float]]:
-        device = next(network.parameters()).device
-        pupils = [network, *self.teachers]
-        states: list[State | None] = [None] * len(pupils)
-        for cues, chosen, real, going_on, share in self._batches(rng, device):
-            predictions = []
-            for place, pupil in enumerate(pupils):
-                state = states[place]
-                if state:
-                    state = state[0].detach() * going_on, state[1].detach() * going_on
-                with torch.set_grad_enabled(place == 0):
-                    logits, states[place] = pupil(cues, real, state)
-                predictions.append(logits)
-            losses = map(self._loss, zip(*predictions, strict=True), chosen.T)
-            yield torch.stack(list(losses)).sum() / real.numel(), share
+        varied = (self._varied(*self.songs[n], rng) for n in rng.permutation(len(self.songs)))
+        return losses(network, varied, len(self.songs), self.lanes, self.teachers)
 
-    def _loss(self, logits: Sequence[Tensor], chosen: Tensor) -> Tensor:
-        loss = F.cross_entropy(logits[0], chosen, reduction="sum")
-        if not self.teachers:
-            return loss
-        taught = torch.stack(list(logits[1:])).softmax(2).mean(0) * (chosen != NO_CHOICE)[:, None]
-        return torch.lerp(
-            loss, F.cross_entropy(logits[0], taught, reduction="sum"), self.teachers_share
-        )
-
-    def _batches(
-        self, rng: np.random.Generator, device: torch.device
-    ) -> Iterator[tuple[list[Cues], Tensor, Tensor, Tensor, float]]:
-        waiting = list(rng.permutation(len(self.songs)))
-        lanes: list[tuple[Trace, int] | None] = [None] * min(self.lanes, len(waiting))
-        while True:
-            for lane, held in enumerate(lanes):
-                if held is None and waiting:
-                    lanes[lane] = trace(self._sheet(*self.songs[waiting.pop()], rng)), 0
-            pieces = [(held[0], slice(held[1], held[1] + _STEPS)) for held in lanes if held]
-            if len(pieces) <= len(lanes) // 3:  # the last few tails would make noisy batches
-                return
-            cues = [
-                Cues(*map(np.concatenate, zip(*(
-                    [array[rows] for array in steps.cues[choice]] for steps, rows in pieces
-                ), strict=True)))
-                for choice in range(3)
-            ]  # fmt: skip
-            left = torch.tensor([len(held[0].cursors) - held[1] if held else 0 for held in lanes])
-            yield (
-                [as_tensors(arrays, device) for arrays in cues],
-                torch.from_numpy(np.concatenate([s.chosen[rows] for s, rows in pieces])).to(device),
-                (torch.arange(_STEPS) < left[:, None]).to(device),
-                torch.tensor([[bool(held and held[1])] for held in lanes], device=device),
-                1 - (len(waiting) + len(pieces) / 2) / len(self.songs),
-            )
-            lanes = [
-                (held[0], held[1] + _STEPS) if held and rest > _STEPS else None
-                for held, rest in zip(lanes, left.tolist(), strict=True)
-            ]
-
-    def _sheet(self, song: Song, dialect: int, rng: np.random.Generator) -> Sheet:
-        if rng.random() < self.rearranging:
+    def _varied(self, song: Song, dialect: int, rng: np.random.Generator) -> Trace:
+        if rng.random() < _REARRANGED:
             song = variations.rearranged(song, rng)
-        if rng.random() < self.doubling:
+        if rng.random() < _DOUBLED:
             song = variations.doubled(song)
-        line, _ = words_of(song.melody, slots_in(song))
-        # Range and density are told only some of the time, so that both are optional later.
-        pitches = [word.pitch for word in line]
-        sung_bars = sum(section.bars for section in song.sections if section.sung)
-        sheet = sheet_of(
-            song,
-            line,
-            Range(min(pitches), max(pitches)) if rng.random() < 0.35 else None,
-            len(line) / max(sung_bars, 1) if rng.random() < 0.35 else None,
-            dialect,
+        sheet = sung_sheet(song, dialect)
+        if dialect == 0 and rng.random() < _TURNED:
+            variations.turn(sheet, int(rng.choice(variations.TURNS)))
+        return trace(
+            sheet, None if rng.random() < _UNTOLD else blurred(measured_manner(sheet), rng)
         )
-        if dialect == 0 and rng.random() < self.turning:
-            variations.turn(
-                sheet, int(rng.integers(variations.MIRRORED, variations.SHIFTED_DOWN + 1))
-            )
-        return sheet

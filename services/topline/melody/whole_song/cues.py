@@ -6,16 +6,17 @@ A cue never looks at a given note ahead of the cursor, so nothing leaks from the
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
+from topline.melody.kernel import kernel
 from topline.melody.sixteenths import BAR_SLOTS
 from topline.melody.whole_song.echoes import SQUASH, TRAITS, choose_echoes, describe_echoes
-from topline.melody.whole_song.memory import ECHOES, RECALL, Memory, note_at, stepped
+from topline.melody.whole_song.habits import HABITS, SPREAD, USUAL
+from topline.melody.whole_song.memory import ECHOES, LAG_STEP, RECALL, RUN, Memory, note_at, stepped
 
 LATER = BAR_SLOTS  # the onset choice "none within a bar, or before the section ends"
 LEAP = 23  # semitones either way that the pitch choice covers
 FAR = 2 * LEAP + 1  # the pitch choice "any other pitch"
-GAUGES = 16
+GAUGES = 12 + 2 * HABITS
 
 
 class Choice(NamedTuple):
@@ -27,11 +28,12 @@ class Choice(NamedTuple):
     tag_values: int  # of all tags together
     suggestions: int  # from each echo
     features: int  # of each option
+    commonest: int  # where the few options that are mostly chosen begin
 
 
-ONSET_CHOICE = Choice(LATER + 1, BAR_SLOTS, 29, 512, 2, 6)
-PITCH_CHOICE = Choice(FAR + 1, 12, 25, 448, 3, 14)
-LENGTH_CHOICE = Choice(BAR_SLOTS, BAR_SLOTS, 20, 320, 2, 6)
+ONSET_CHOICE = Choice(LATER + 1, BAR_SLOTS, 29, 388, 2, 6, 0)
+PITCH_CHOICE = Choice(FAR + 1, 12, 25, 368, 3, 17, LEAP - 2)
+LENGTH_CHOICE = Choice(BAR_SLOTS, BAR_SLOTS, 20, 272, 2, 6, 0)
 CHOICES = (ONSET_CHOICE, PITCH_CHOICE, LENGTH_CHOICE)
 
 
@@ -44,6 +46,7 @@ class Cues(NamedTuple):
     suggested: Any  # (rows, suggestions, ECHOES): an option, or `options` for none
     features: Any  # (rows, features, options)
     phase: Any  # (rows,): the pitch class or place in the bar of option 0
+    situation: Any  # (rows,): 0 in new material, 1 while repeating, 2 after straying from a repeat
     reach: Any  # (rows,): options from here on are impossible, save the last
 
 
@@ -55,11 +58,12 @@ def empty_cues(choice: Choice, rows: int) -> Cues:
         np.zeros((rows, choice.suggestions, ECHOES), np.int64),
         np.zeros((rows, choice.features, choice.options), np.float32),
         np.zeros(rows, np.int64),
+        np.zeros(rows, np.int64),
         np.full(rows, choice.options, np.int64),
     )
 
 
-@njit(cache=True)
+@kernel
 def _tag(tags: Any, at: int, offset: int, fields: Any) -> tuple[int, int]:
     """Write (value, number of values) pairs from place `at` on; values are clipped to fit."""
     for value, size in fields:
@@ -68,32 +72,32 @@ def _tag(tags: Any, at: int, offset: int, fields: Any) -> tuple[int, int]:
     return at, offset
 
 
-@njit(cache=True)
+@kernel
 def _describe_place(memory: Memory, lane: int, slot: int, cues: Cues, row: int) -> tuple[int, int]:
     """What all three choices are told: 14 tags, the gauges and the echoes."""
-    wish, now, here = memory.wishes[lane], memory.progress[lane], memory.slots[lane, slot]
-    last = memory.notes[lane, now.notes - 1]
-    started = now.notes > 1
+    setting, manner, now = memory.settings[lane], memory.manners[lane], memory.progress[lane]
+    here, last = memory.slots[lane, slot], memory.notes[lane, now.notes - 1]
+    started, told = now.notes > 1, manner.high > 0
     gauges = (
-        np.log2(wish.tempo / 80),
+        np.log2(setting.tempo / 80),
         (last.pitch - now.height) / 8,
         started * (now.highest - last.pitch) / 12,
         started * (last.pitch - now.lowest) / 12,
         (now.height + here.shift - 71) / 8,
-        2.0 * now.legato - 1,
-        4.0 * now.offbeat - 1,
-        now.gap - 3.0,
-        now.leap - 2.5,
-        4.0 * now.repeated - 1,
-        4.0 * now.faithful_notes - 2,
-        4.0 * now.faithful_lengths - 2,
         SQUASH[min(now.notes, 512)] - 1.0,
         SQUASH[min(now.phrase_notes, 64)] - 0.5,
         min(slot - now.phrase_start, 64) / 32,
-        (wish.density > 0) * (wish.density - 11) / 4,
+        1.0 * told,
+        told * (manner.density - 5.5) / 2,
+        told * (manner.heights[here.part] - last.pitch) / 6,
+        told * started * (manner.high - now.highest) / 8,
     )
     for place, gauge in enumerate(gauges):
         cues.gauges[row, place] = gauge
+    for habit in range(HABITS):
+        so_far, aim = memory.habits[lane, 0, habit], manner.habits[habit]
+        cues.gauges[row, 12 + 2 * habit] = (so_far - USUAL[habit]) / SPREAD[habit]
+        cues.gauges[row, 13 + 2 * habit] = told * (aim - USUAL[habit]) / SPREAD[habit]
     describe_echoes(memory, lane, slot, cues.traits[row])
     bar = (slot - here.section_start) // BAR_SLOTS
     return _tag(cues.tags[row], 0, 0, (
@@ -104,7 +108,7 @@ def _describe_place(memory: Memory, lane: int, slot: int, cues: Cues, row: int) 
         (here.part + 0, 7),
         (here.next_part * (here.section_end - slot <= 2 * BAR_SLOTS), 8),
         (3 * min(here.heard, 3) + min(here.to_come, 2), 12),
-        (2 * wish.dialect + wish.minor, 16),
+        (2 * setting.dialect + setting.minor, 16),
         (here.root + 0, 13),
         (here.colour + 0, 8),
         ((here.chord_left + 1) // 2, 10),
@@ -114,23 +118,26 @@ def _describe_place(memory: Memory, lane: int, slot: int, cues: Cues, row: int) 
     ))  # fmt: skip
 
 
-@njit(cache=True)
+@kernel
 def _squash(features: Any, rows: int) -> None:
     for feature in range(rows):
         for option in range(features.shape[1]):
             features[feature, option] = SQUASH[int(features[feature, option])]
 
 
-@njit(cache=True)
+@kernel
 def cue_onset(memory: Memory, lane: int, cues: Cues, row: int) -> None:
     """Option n starts a note n sixteenths after the cursor. The LSTM reads these cues too."""
     slots, notes = memory.slots[lane], memory.notes[lane]
-    wish, now = memory.wishes[lane], memory.progress[lane]
+    manner, now = memory.manners[lane], memory.progress[lane]
     cursor, count = now.cursor, now.notes
     here, last, before = slots[cursor], notes[count - 1], notes[max(count - 2, 0)]
     reach = min(LATER, here.section_end - cursor)
     cues.phase[row], cues.reach[row] = cursor % BAR_SLOTS, reach
     choose_echoes(memory, lane)
+    lag = memory.echoes[lane, 0]
+    strayed = now.section == here.section_start and not memory.matches[lane, lag // LAG_STEP, RUN]
+    cues.situation[row] = (lag > 0) * (1 + strayed)
     at, offset = _describe_place(memory, lane, cursor, cues, row)
     waited, sounding = cursor - last.start - last.length, last.pitch + here.shift
     _tag(cues.tags[row], at, offset, (
@@ -145,10 +152,10 @@ def cue_onset(memory: Memory, lane: int, cues: Cues, row: int) -> None:
         (slots[cursor + 8].root + 0, 13),
         (slots[cursor + 16].root + 0, 13),
         (slots[cursor + 32].root + 0, 13),
-        ((wish.high > 0) * (1 + (wish.high - sounding) // 2), 12),
-        ((wish.high > 0) * (1 + (sounding - wish.low) // 2), 12),
-        (wish.density // 2, 12),
-        (wish.tempo // 10 - 4, 12),
+        ((manner.high > 0) * (1 + (manner.high - last.pitch) // 2), 12),
+        ((manner.high > 0) * (1 + (last.pitch - manner.low) // 2), 12),
+        (int(manner.density), 12),
+        (memory.settings[lane].tempo // 10 - 4, 12),
     ))  # fmt: skip
 
     traits, suggested = cues.traits[row], cues.suggested[row]
@@ -186,17 +193,16 @@ def cue_onset(memory: Memory, lane: int, cues: Cues, row: int) -> None:
     _squash(features, 6)
 
 
-@njit(cache=True)
+@kernel
 def cue_pitch(memory: Memory, lane: int, cues: Cues, row: int) -> None:
     """Option n leaps by n - LEAP semitones."""
     slots, notes = memory.slots[lane], memory.notes[lane]
-    wish, now = memory.wishes[lane], memory.progress[lane]
+    manner, now = memory.manners[lane], memory.progress[lane]
     onset, count = now.onset, now.notes
     here, last, before = slots[onset], notes[count - 1], notes[max(count - 2, 0)]
     lowest = last.pitch - LEAP
     cues.phase[row] = lowest % 12
     at, offset = _describe_place(memory, lane, onset, cues, row)
-    sounding = last.pitch + here.shift
     _tag(cues.tags[row], at, offset, (
         (onset - last.start, 18),
         (onset - last.start - last.length, 10),
@@ -207,8 +213,8 @@ def cue_pitch(memory: Memory, lane: int, cues: Cues, row: int) -> None:
         (here.bass + 0, 13),
         (slots[onset + 2].root + 0, 13),
         (8 * (last.start < here.section_start) + here.part, 16),
-        ((wish.high > 0) * (1 + wish.high - sounding), 20),
-        ((wish.high > 0) * (1 + sounding - wish.low), 20),
+        ((manner.high > 0) * (1 + manner.high - last.pitch), 20),
+        ((manner.high > 0) * (1 + last.pitch - manner.low), 20),
     ))  # fmt: skip
 
     traits, suggested = cues.traits[row], cues.suggested[row]
@@ -251,7 +257,7 @@ def cue_pitch(memory: Memory, lane: int, cues: Cues, row: int) -> None:
         if 0 <= by_step < FAR:
             features[7, by_step] = max(features[7, by_step], note.step_run)
     _squash(features, 8)
-    coming = slots[onset + here.chord_left].tones
+    coming, told = slots[onset + here.chord_left].tones, manner.high > 0
     for option in range(FAR):
         pitch = lowest + option
         features[8, option] = here.tones >> pitch % 12 & 1
@@ -259,10 +265,13 @@ def cue_pitch(memory: Memory, lane: int, cues: Cues, row: int) -> None:
         features[10, option] = min((pitch - now.height) ** 2 / 128, 6)
         features[11, option] = (count > 1) * min(max(pitch - now.highest, 0), 12) / 6
         features[12, option] = (count > 1) * min(max(now.lowest - pitch, 0), 12) / 6
-        features[13, option] = wish.high > 0 and not wish.low <= pitch + here.shift <= wish.high
+        features[13, option] = told and not manner.low <= pitch <= manner.high
+        features[14, option] = told * min((pitch - manner.heights[here.part]) ** 2 / 64, 6)
+        features[15, option] = told * (manner.classes[pitch % 12] - 1.0)
+        features[16, option] = pitch % 12 == here.root
 
 
-@njit(cache=True)
+@kernel
 def cue_length(memory: Memory, lane: int, cues: Cues, row: int) -> None:
     """Option n lasts n + 1 sixteenths."""
     slots, notes, now = memory.slots[lane], memory.notes[lane], memory.progress[lane]

@@ -6,9 +6,9 @@ Each function serves a whole batch: row n belongs to the lane `lanes[n]`.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
 from topline.melody.chance import pick, uniform
+from topline.melody.kernel import kernel
 from topline.melody.whole_song.cues import FAR, LATER, LEAP, Cues, cue_length, cue_onset, cue_pitch
 from topline.melody.whole_song.memory import Memory, sing
 from topline.melody.whole_song.sheet import Records, record
@@ -33,35 +33,36 @@ class Takes(NamedTuple):
     copies: Any  # the guard's index
 
 
-@njit(cache=True)
+@kernel
 def _chance(take: Records) -> float:
     take.draws += 1
     return uniform(take.seed, take.stream, take.draws)
 
 
-@njit(cache=True)
+@kernel
 def _weigh(logits: Any, temperature: float) -> None:
     """Logits become probabilities, in place."""
-    top, total = logits.max(), np.float32(0)
+    top, total = max(logits), np.float32(0)
     for option in range(len(logits)):
         logits[option] = np.exp((logits[option] - top) / np.float32(temperature))
         total += logits[option]
-    logits /= total
+    for option in range(len(logits)):
+        logits[option] /= total
 
 
-@njit(cache=True)
+@kernel
 def _judge(take: Records, slot: int, probability: float) -> None:
     if slot >= take.begin:
         take.fit += np.log(probability + 1e-12)
 
 
-@njit(cache=True)
+@kernel
 def cue_onsets(memory: Memory, lanes: Any, cues: Cues) -> None:
     for row, lane in enumerate(lanes):
         cue_onset(memory, lane, cues, row)
 
 
-@njit(cache=True)
+@kernel
 def draw_onsets(memory: Memory, takes: Takes, lanes: Any, logits: Any, cues: Cues) -> None:
     for row, lane in enumerate(lanes):
         slots, now, take = memory.slots[lane], memory.progress[lane], takes.settings[lane]
@@ -83,7 +84,7 @@ def draw_onsets(memory: Memory, takes: Takes, lanes: Any, logits: Any, cues: Cue
             cue_pitch(memory, lane, cues, row)
 
 
-@njit(cache=True)
+@kernel
 def draw_pitches(memory: Memory, takes: Takes, lanes: Any, logits: Any, cues: Cues) -> None:
     for row, lane in enumerate(lanes):
         now, take, weights = memory.progress[lane], takes.settings[lane], logits[row]
@@ -102,10 +103,12 @@ def draw_pitches(memory: Memory, takes: Takes, lanes: Any, logits: Any, cues: Cu
                 if option == FAR or not take.low <= lowest + option <= take.high:
                     weights[option] = -np.inf
             pitches[note] = min(max(lowest + LEAP, take.low), take.high)
-            if weights.max() > -np.inf:  # or a given note was too far outside the range
+            if max(weights) > -np.inf:  # or a given note was too far outside the range
                 _weigh(weights, take.temperature)
-                for _ in range(np.count_nonzero(weights)):
+                for _ in range(FAR):
                     option = pick(weights, _chance(take))
+                    if option < 0:  # all are copies; `composing` has the passage written again
+                        break
                     pitches[note] = lowest + option
                     if not match_length(takes.copies, pitches, starts, note, COPY_RUN):
                         break
@@ -114,14 +117,13 @@ def draw_pitches(memory: Memory, takes: Takes, lanes: Any, logits: Any, cues: Cu
         cue_length(memory, lane, cues, row)
 
 
-@njit(cache=True)
-def draw_lengths(memory: Memory, takes: Takes, lanes: Any, logits: Any) -> Any:
-    """Returns the rows whose song is over."""
-    over = np.zeros(len(lanes), np.bool_)
+@kernel
+def draw_lengths(memory: Memory, takes: Takes, lanes: Any, logits: Any, over: Any) -> bool:
+    """Marks in `over` the rows whose song has ended, and returns whether there are any."""
     for row, lane in enumerate(lanes):
         slots, now, take = memory.slots[lane], memory.progress[lane], takes.settings[lane]
         if not take.resting:
-            weights, length = logits[row], np.int64(slots[now.onset].given_length)
+            weights, length = logits[row], slots[now.onset].given_length + 0
             _weigh(weights, take.temperature)
             if length:
                 _judge(take, now.onset, weights[length - 1])
@@ -131,4 +133,4 @@ def draw_lengths(memory: Memory, takes: Takes, lanes: Any, logits: Any) -> Any:
                     length += 1
             sing(memory, lane, length)
         over[row] = now.cursor >= take.end
-    return np.flatnonzero(over)
+    return bool(max(over))

@@ -3,8 +3,8 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from topline.melody.kernel import kernel
 from topline.melody.sixteenths import BAR_SLOTS
 from topline.melody.whole_song.memory import (
     IN_SECTION,
@@ -23,7 +23,7 @@ _FIXED = 7  # echoes that the form decides; the rest are searched for
 SQUASH = (np.log1p(np.arange(2048)) / 3).astype(np.float32)  # counts, brought near 0 to 2
 
 
-@njit(cache=True)
+@kernel
 def choose_echoes(memory: Memory, lane: int) -> None:
     slots, matches, echoes = memory.slots[lane], memory.matches[lane], memory.echoes[lane]
     cursor = memory.progress[lane].cursor
@@ -69,7 +69,7 @@ def choose_echoes(memory: Memory, lane: int) -> None:
             best_harmony, echoes[11] = setting, lag
 
 
-@njit(cache=True)
+@kernel
 def describe_echoes(memory: Memory, lane: int, slot: int, traits: Any) -> None:
     """Fill all but the last four `traits`, (ECHOES, TRAITS), for a choice made at `slot`."""
     slots, now, matches = memory.slots[lane], memory.progress[lane], memory.matches[lane]

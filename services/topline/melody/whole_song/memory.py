@@ -6,14 +6,15 @@ This is the model's cache: allocated once for a batch, and written to once a not
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
+from topline.melody.kernel import kernel
 from topline.melody.sixteenths import BAR_SLOTS
-from topline.melody.whole_song.sheet import LOOKAHEAD, SLOT, WISH, Records, Sheet, record
+from topline.melody.whole_song.habits import BREATH, HABITS, PARALLEL, USUAL, note_habits
+from topline.melody.whole_song.manner import MANNER
+from topline.melody.whole_song.sheet import LOOKAHEAD, SETTING, SLOT, Records, Sheet, record
 
 LAG_STEP = BAR_SLOTS // 2  # echoes lie a whole number of half bars back
 RECALL = 384  # notes; counts and runs look no further back, so that time grows linearly
-BREATH = 3  # sixteenths of rest that end a phrase
 OPENING_PITCH = 70  # sounding; the first note is chosen as a leap from here
 ECHOES = 12
 
@@ -27,23 +28,27 @@ PROGRESS = np.dtype(
     record("cursor", "notes", "onset", "pitch", kind=np.int32)  # the last two: the word under way
     + record("lowest", "highest", "phrase_start", "phrase_notes", kind=np.int32)
     + record("section", "section_notes", kind=np.int32)
-    # Running means of the song's habits.
-    + record("height", "legato", "offbeat", "gap", "leap", "repeated", kind=np.float32)
-    + record("faithful_notes", "faithful_lengths", kind=np.float32)
+    + record("height", kind=np.float32)  # the mean pitch so far
 )
 # For each lag, how well the song has lately matched itself that far back.
 ONSET, RHYTHM, PITCH, STEP, LENGTH = range(5)  # quickly fading means; add SLOW for lasting ones
 SLOW, RUN, IN_SECTION, MATCHES = 5, 10, 11, 12
 
-_DEGREES = np.array([0, 0, 1, 2, 2, 3, 3, 4, 4, 5, 6, 6])
-_SCALE = np.array([0, 2, 4, 5, 7, 9, 11])
+# Scale steps above a C, with a note off the scale counted as its neighbour; and back again. Both
+# reach well past MIDI's ends, by wrapping round, so that any leap from any note can be looked up.
+_DEGREES = np.roll(
+    7 * np.arange(-24, 24)[:, None] + (0, 0, 1, 2, 2, 3, 3, 4, 4, 5, 6, 6), 24, 0
+).ravel()
+_PITCHES = np.roll(12 * np.arange(-24, 24)[:, None] + (0, 2, 4, 5, 7, 9, 11), 24, 0).ravel()
 
 
 class Memory(NamedTuple):
     """Each array's first axis is the lane. A lane holds one song at a time."""
 
     slots: Records  # SLOT (lanes, slots)
-    wishes: Records  # WISH (lanes,)
+    settings: Records  # SETTING (lanes,)
+    manners: Records  # MANNER (lanes,); all zero where the model is told none
+    habits: Any  # float32 (lanes, 2, HABITS): running means, and the notes that each counts
     notes: Records  # NOTE (lanes, slots); note 0 is a silent stand-in before the song
     progress: Records  # PROGRESS (lanes,)
     matches: Any  # float32 (lanes, lags, MATCHES)
@@ -54,7 +59,9 @@ def empty_memory(lanes: int, slots: int) -> Memory:
     room = slots + LOOKAHEAD
     return Memory(
         np.zeros((lanes, room), SLOT),
-        np.zeros(lanes, WISH),
+        np.zeros(lanes, SETTING),
+        np.zeros(lanes, MANNER),
+        np.zeros((lanes, 2, HABITS), np.float32),
         np.zeros((lanes, room), NOTE),
         np.zeros(lanes, PROGRESS),
         np.zeros((lanes, room // LAG_STEP + 1, MATCHES), np.float32),
@@ -62,39 +69,37 @@ def empty_memory(lanes: int, slots: int) -> Memory:
     )
 
 
-def begin(memory: Memory, lane: int, sheet: Sheet) -> None:
+def begin(memory: Memory, lane: int, sheet: Sheet, manner: Records = None) -> None:
     memory.slots[lane, : len(sheet.slots)].view(np.int16)[:] = sheet.slots.view(np.int16)
-    memory.wishes[lane] = sheet.wish
+    memory.settings[lane] = sheet.setting
+    memory.manners[lane] = 0 if manner is None else manner
+    memory.habits[lane, 0], memory.habits[lane, 1] = USUAL, 0
     _forget(memory, lane)
 
 
-@njit(cache=True)
+@kernel
 def _forget(memory: Memory, lane: int) -> None:
-    wish, now, first = memory.wishes[lane], memory.progress[lane], memory.notes[lane, 0]
+    manner, now, first = memory.manners[lane], memory.progress[lane], memory.notes[lane, 0]
     memory.matches[lane] = 0
-    opening = (wish.low + wish.high) // 2 if wish.high else OPENING_PITCH
-    first.start, first.pitch = -BAR_SLOTS, opening - memory.slots[lane, 0].shift
+    first.start, first.pitch = -BAR_SLOTS, OPENING_PITCH - memory.slots[lane, 0].shift
+    if manner.high:
+        first.pitch = (manner.low + manner.high) // 2
     now.cursor = now.phrase_start = now.phrase_notes = now.section = now.section_notes = 0
     now.notes = 1
     now.lowest, now.highest, now.height = 255, -255, first.pitch
-    now.legato = now.faithful_notes = now.faithful_lengths = 0.5
-    now.offbeat = now.repeated = 0.25
-    now.gap = now.leap = 2.5
 
 
-@njit(cache=True, inline="always")
+@kernel
 def degree(pitch: int) -> int:
-    """Scale steps above C, with a note off the scale counted as its neighbour."""
-    return 7 * (pitch // 12) + _DEGREES[pitch % 12]  # type: ignore[no-any-return]
+    return _DEGREES[pitch]  # type: ignore[no-any-return]
 
 
-@njit(cache=True, inline="always")
+@kernel
 def stepped(pitch: int, steps: int) -> int:
-    target = degree(pitch) + steps
-    return 12 * (target // 7) + _SCALE[target % 7]  # type: ignore[no-any-return]
+    return _PITCHES[degree(pitch) + steps]  # type: ignore[no-any-return]
 
 
-@njit(cache=True)
+@kernel
 def note_at(slots: Records, notes: Records, count: int, slot: int) -> int:
     """The index of the latest note to start at or before `slot`."""
     if slot < 0:
@@ -102,7 +107,7 @@ def note_at(slots: Records, notes: Records, count: int, slot: int) -> int:
     return count - 1 if slot >= notes[count - 1].start else slots[slot].note  # type: ignore[no-any-return]
 
 
-@njit(cache=True)
+@kernel
 def sing(memory: Memory, lane: int, length: int) -> None:
     """Complete the word under way, and move the cursor to its end."""
     slots, notes, now = memory.slots[lane], memory.notes[lane], memory.progress[lane]
@@ -118,13 +123,22 @@ def sing(memory: Memory, lane: int, length: int) -> None:
         now.section, now.section_notes = slots[now.onset].section_start, 0
         memory.matches[lane, :, IN_SECTION] = 0
     _compare_with_lags(slots, notes, now, memory.matches[lane])
-    _extend_runs(notes, now.notes)
-    _update_habits(now, last, note)
+    runs = _extend_runs(notes, now.notes)
+    here = slots[now.onset]
+    before = notes[note_at(slots, notes, now.notes, now.onset - here.last_lag)]
+    parallel = notes[note_at(slots, notes, now.notes, now.onset - PARALLEL)]
+    note_habits(memory.habits[lane], note, last, here, before, parallel, *runs)
+    now.height += (note.pitch - now.height) / now.notes
+    now.lowest, now.highest = min(now.lowest, note.pitch), max(now.highest, note.pitch)
+    if note.rest >= BREATH or note.gap >= 8:
+        now.phrase_start, now.phrase_notes = note.start, 0
+    now.phrase_notes += 1
+    now.section_notes += 1
     now.notes += 1
     now.cursor = now.onset + length
 
 
-@njit(cache=True)
+@kernel
 def _compare_with_lags(slots: Records, notes: Records, now: Records, matches: Any) -> None:
     note = notes[now.notes]
     for lag in range(1, note.start // LAG_STEP + 1):
@@ -142,14 +156,12 @@ def _compare_with_lags(slots: Records, notes: Records, now: Records, matches: An
         same_note = together and same_pitch
         matches[lag, RUN] = (matches[lag, RUN] + 1) * same_note
         matches[lag, IN_SECTION] += same_note
-        if lag * LAG_STEP == slots[note.start].last_lag:
-            now.faithful_notes += 0.02 * (same_note - now.faithful_notes)
-            now.faithful_lengths += 0.02 * together * (same_length - now.faithful_lengths)
 
 
-@njit(cache=True)
-def _extend_runs(notes: Records, latest: int) -> None:
-    note = notes[latest]
+@kernel
+def _extend_runs(notes: Records, latest: int) -> tuple[int, int]:
+    """Returns the longest run of pitches, and of gaps, that has been sung before."""
+    note, tune, rhythm = notes[latest], 0, 0
     for index in range(latest, max(latest - RECALL, 1), -1):
         other, after = notes[index - 1], notes[index]
         same_pitch, same_gap = other.pitch == note.pitch, other.gap == note.gap
@@ -157,22 +169,7 @@ def _extend_runs(notes: Records, latest: int) -> None:
         after.step_run = (other.step_run + 1) * (other.step == note.step)
         after.rhythm_run = (other.rhythm_run + 1) * same_gap
         after.full_run = (other.full_run * same_gap + 1) * same_pitch
+        tune, rhythm = max(tune, after.pitch_run), max(rhythm, after.rhythm_run)
     oldest = notes[max(latest - RECALL, 1)]
     oldest.pitch_run = oldest.step_run = oldest.rhythm_run = oldest.full_run = 0
-
-
-@njit(cache=True)
-def _update_habits(now: Records, last: Records, note: Records) -> None:
-    weight = 1 / (now.notes + 3)  # the starting values count as three notes
-    now.height += (note.pitch - now.height) / now.notes
-    now.offbeat += weight * (note.start % 2 - now.offbeat)
-    now.repeated += weight * ((note.pitch == last.pitch) - now.repeated)
-    now.leap += weight * (min(abs(note.pitch - last.pitch), 12) - now.leap)
-    now.gap += weight * (min(note.gap, 8) - now.gap)
-    if note.gap > 1:
-        now.legato += weight * ((note.rest == 0) - now.legato)
-    now.lowest, now.highest = min(now.lowest, note.pitch), max(now.highest, note.pitch)
-    if note.rest >= BREATH or note.gap >= 8:
-        now.phrase_start, now.phrase_notes = note.start, 0
-    now.phrase_notes += 1
-    now.section_notes += 1
+    return tune, rhythm

@@ -10,19 +10,21 @@ from torch import Tensor
 
 from topline.melody.brief import Brief
 from topline.melody.chance import uniform
-from topline.melody.exact import lstm_gates, lstm_step, snap
 from topline.melody.sixteenths import BAR_SLOTS, Word, slots_in
 from topline.melody.whole_song import draws
+from topline.melody.whole_song.casting import cast
 from topline.melody.whole_song.cues import CHOICES, Cues, empty_cues
+from topline.melody.whole_song.manner import MANNER
 from topline.melody.whole_song.memory import Memory, begin, empty_memory
 from topline.melody.whole_song.network import Network, as_tensors
-from topline.melody.whole_song.sheet import Sheet, sheet_of
+from topline.melody.whole_song.sheet import Records, Sheet, sheet_of
+from topline.melody.whole_song.stepper import steps_of
 from topline.music.guard import CopyIndex
+from topline.music.pitch import PIANO
 
-LANES = 128
+LANES = 96
 _TRIES = 16  # for a careful brief
 _FOLLOWING = 4 * BAR_SLOTS  # how much of what comes after a careful brief's bars must fit
-_PIANO = 21, 108
 
 
 class Sampler:
@@ -30,8 +32,8 @@ class Sampler:
 
     def __init__(self, network: Network, copies: CopyIndex) -> None:
         self._network, self._copies = network, copies
-        on_input, on_hidden, self._bias = lstm_gates(network.lstm)
-        self._gates = torch.cat([on_input, on_hidden])
+        self._manners = network.manners.cpu().numpy().view(MANNER)[:, 0]
+        self._steps = steps_of(network)
 
     def write(self, briefs: Sequence[Brief]) -> list[list[Word]]:
         """The new words for each brief."""
@@ -42,37 +44,48 @@ class Sampler:
         ]
         tries.sort(key=lambda attempt: -briefs[attempt[0]].song.bars)  # the batch then ends evenly
         best: list[tuple[float, list[Word]]] = [(-math.inf, [])] * len(briefs)
-        for (index, stream), fit, words in self._run(briefs, tries):
+        for (index, stream), fit, words in self.sing(briefs, tries):
             # Gumbel noise makes the choice a draw in proportion to each try's likelihood.
             luck = -math.log(-math.log(uniform(briefs[index].seed, stream, 0)))
             best[index] = max(best[index], (fit + luck, words))
         return [words for _, words in best]
 
+    def prepare(self, brief: Brief) -> tuple[Sheet, Records]:
+        """The brief's sheet, and the manner in which it is sung."""
+        sheet = sheet_of(brief.song, brief.given)
+        for name, spans in (("free", brief.free), ("hidden", brief.hidden)):
+            for start, end in spans:
+                sheet.slots[name][start:end] = 1
+        sheet.slots["free"][sheet.slots["given_length"] > 0] = 0
+        return sheet, cast(self._manners, brief, sheet)
+
     @torch.inference_mode()
-    def _run(
+    def sing(
         self, briefs: Sequence[Brief], tries: list[tuple[int, int]]
     ) -> Iterator[tuple[tuple[int, int], float, list[Word]]]:
+        """Each try, a brief's index and a stream of draws, with its fit and its words."""
         rows, slots = min(LANES, len(tries)), max(slots_in(brief.song) for brief in briefs)
         memory = empty_memory(rows, slots)
-        sung = np.zeros((2, rows, slots), np.int64)
-        takes = draws.Takes(np.zeros(rows, draws.TAKE), *sung, self._copies.hashes)
+        pitches, starts = np.zeros((2, rows, slots), np.int64)
+        takes = draws.Takes(np.zeros(rows, draws.TAKE), pitches, starts, self._copies.hashes)
         waiting = (
-            (attempt, sheet)
+            (attempt, *prepared)
             for index, attempts in groupby(tries, lambda attempt: attempt[0])
-            for sheet in [_sheet(briefs[index])]
+            for prepared in [self.prepare(briefs[index])]
             for attempt in attempts
         )
         in_lane: dict[int, tuple[int, int]] = {}
 
         def refill(lane: int) -> bool:
             if upcoming := next(waiting, None):
-                (index, stream), sheet = in_lane[lane], _ = upcoming
-                begin(memory, lane, sheet)
+                in_lane[lane], sheet, manner = upcoming
+                index, stream = in_lane[lane]
+                begin(memory, lane, sheet, manner)
                 takes.settings[lane] = _take(briefs[index], stream)
             return bool(upcoming)
 
         lanes = np.array([lane for lane in range(rows) if refill(lane)])
-        state = self._bias.new_zeros(2, rows, self._network.lstm.hidden_size)
+        state = self._network.tilts.new_zeros(2, rows, self._network.lstm.hidden_size)
         cues = [empty_cues(choice, rows) for choice in CHOICES]
         while len(lanes):
             over = self._until_a_song_ends(memory, takes, lanes, state, cues)
@@ -87,42 +100,29 @@ class Sampler:
         self, memory: Memory, takes: draws.Takes, lanes: np.ndarray, state: Tensor, cues: list[Cues]
     ) -> np.ndarray:
         """Returns the rows that ended. `state` is the LSTM's, and is updated in place."""
-        network, device, (hidden, cell) = self._network, state.device, state
         cues = [Cues(*(array[: len(lanes)] for array in arrays)) for arrays in cues]
         shared = [as_tensors(arrays, torch.device("cpu")) for arrays in cues]
-        choosers = [chooser.forward for chooser in network.choosers]
 
-        def tensors(choice: int) -> Cues:
-            return shared[choice] if device.type == "cpu" else as_tensors(cues[choice], device)
-
-        def logits(choice: int, told: Cues) -> np.ndarray:
-            array: np.ndarray = choosers[choice](hidden, told, snap).cpu().numpy()
+        def logits(choice: int) -> np.ndarray:
+            told = shared[0].situation, *shared[choice]
+            if not state.is_cpu:
+                told = tuple(tensor.to(state.device) for tensor in told)
+            array: np.ndarray = self._steps[choice](state, *told).cpu().numpy()
             return array
 
-        while True:
-            draws.cue_onsets(memory, lanes, cues[0])
-            told = tensors(0)
-            read = torch.cat([network.read(told, snap), hidden], 1)
-            hidden = lstm_step(torch.addmm(self._bias, read, self._gates), cell)
-            draws.draw_onsets(memory, takes, lanes, logits(0, told), cues[1])
-            draws.draw_pitches(memory, takes, lanes, logits(1, tensors(1)), cues[2])
-            over: np.ndarray = draws.draw_lengths(memory, takes, lanes, logits(2, tensors(2)))
-            if len(over):
-                state[0] = hidden
-                return over
-
-
-def _sheet(brief: Brief) -> Sheet:
-    sheet = sheet_of(brief.song, brief.given, brief.range, brief.density)
-    for name, spans in (("free", brief.free), ("hidden", brief.hidden)):
-        for start, end in spans:
-            sheet.slots[name][start:end] = 1
-    sheet.slots["free"][sheet.slots["given_length"] > 0] = 0
-    return sheet
+        # Fusing operations would change how they round, and so which song a seed gives.
+        with torch.jit.optimized_execution(False):
+            over = np.zeros(len(lanes), bool)
+            while True:
+                draws.cue_onsets(memory, lanes, cues[0])
+                draws.draw_onsets(memory, takes, lanes, logits(0), cues[1])
+                draws.draw_pitches(memory, takes, lanes, logits(1), cues[2])
+                if draws.draw_lengths(memory, takes, lanes, logits(2), over):
+                    return np.flatnonzero(over)
 
 
 def _take(brief: Brief, stream: int) -> tuple[float, ...]:
-    low, high = brief.range or _PIANO
+    low, high = brief.range or PIANO
     first, last = (brief.free[0][0], brief.free[-1][1]) if brief.free else (0, 0)
     end = min(last + _FOLLOWING * brief.careful, slots_in(brief.song))
     return brief.seed, stream, 0, brief.temperature, 0, low, high, first, end, 0

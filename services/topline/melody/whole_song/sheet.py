@@ -10,7 +10,6 @@ import numpy as np
 from topline.melody.sixteenths import BAR_SLOTS, Word, slot_of, slots_in
 from topline.music.chord import QUALITIES, parse_chord
 from topline.music.key import parse_key
-from topline.music.pitch import Range
 from topline.music.song import PARTS, SIXTEENTH, Song
 
 Records = Any  # an array of one of the dtypes below, or one record of it
@@ -37,25 +36,15 @@ SLOT = np.dtype(
     + record("hidden")  # whether echoes of this slot are kept from free slots
     + record("note")  # filled in while singing: the latest note to start at or before this slot
 )
-WISH = np.dtype(
-    record("slots", "minor", "tempo", "dialect")
-    + record("low", "high")  # the sounding range, or 0
-    + record("density")  # half notes a sung bar, or 0
-)
+SETTING = np.dtype(record("slots", "minor", "tempo", "dialect"))
 
 
 class Sheet(NamedTuple):
     slots: Records  # SLOT, one for each sixteenth and LOOKAHEAD more
-    wish: Records  # WISH, a single record
+    setting: Records  # SETTING, a single record
 
 
-def sheet_of(
-    song: Song,
-    given: Sequence[Word] = (),
-    vocal_range: Range | None = None,
-    density: float | None = None,
-    dialect: int = 0,
-) -> Sheet:
+def sheet_of(song: Song, given: Sequence[Word] = (), dialect: int = 0) -> Sheet:
     """Lay out a song with nothing free. Its melody is not read: only `given` is."""
     length = slots_in(song)
     slots = _form_slots(song, length)
@@ -64,9 +53,8 @@ def sheet_of(
         starts, pitches, lengths = np.array(given).T
         slots["given_pitch"][starts] = pitches - slots["shift"][starts]
         slots["given_length"][starts] = lengths
-    low, high = vocal_range or (0, 0)
-    minor, half_notes = parse_key(song.key).minor, round(2 * (density or 0))
-    return Sheet(slots, np.array((length, minor, song.tempo, dialect, low, high, half_notes), WISH))
+    minor = parse_key(song.key).minor
+    return Sheet(slots, np.array((length, minor, song.tempo, dialect), SETTING))
 
 
 def _form_slots(song: Song, length: int) -> Records:

@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
+from topline.melody.kernel import kernel
 from topline.melody.sixteenths import BAR_SLOTS
 from topline.melody.whole_song.cues import (
     CHOICES,
@@ -17,6 +17,7 @@ from topline.melody.whole_song.cues import (
     cue_pitch,
     empty_cues,
 )
+from topline.melody.whole_song.manner import manner_of
 from topline.melody.whole_song.memory import Memory, begin, empty_memory, sing
 from topline.melody.whole_song.sheet import Records, Sheet
 
@@ -31,20 +32,38 @@ class Trace(NamedTuple):
     cursors: Any  # (steps,): the slot at which each step begins
 
 
-def trace(sheet: Sheet) -> Trace:
-    length = int(sheet.wish["slots"])
+def trace(sheet: Sheet, manner: Records = None) -> Trace:
+    length = int(sheet.setting["slots"])
     memory = empty_memory(1, length)
-    begin(memory, 0, sheet)
+    begin(memory, 0, sheet, manner)
     sections = len(np.unique(sheet.slots["section_start"]))
-    most = np.count_nonzero(sheet.slots["given_length"]) + length // BAR_SLOTS + sections
+    most = int(np.count_nonzero(sheet.slots["given_length"])) + length // BAR_SLOTS + sections
     cues = [empty_cues(choice, most) for choice in CHOICES]
     chosen, cursors = np.full((most, 3), NO_CHOICE), np.zeros(most, np.int64)
-    steps = _walk(memory, *cues, chosen, cursors)
+    steps = _walk(memory, cues[0], cues[1], cues[2], chosen, cursors)
     kept = tuple(Cues(*(array[:steps] for array in arrays)) for arrays in cues)
     return Trace(kept, chosen[:steps], cursors[:steps])
 
 
-@njit(cache=True)
+def measured_manner(sheet: Sheet) -> Records:
+    """The manner of the sheet's given notes, of which there must be some."""
+    memory = empty_memory(1, int(sheet.setting["slots"]))
+    begin(memory, 0, sheet)
+    _sing_given(memory)
+    return manner_of(sheet, memory.habits[0, 0])
+
+
+@kernel
+def _sing_given(memory: Memory) -> None:
+    now = memory.progress[0]
+    for onset in range(memory.settings[0].slots):
+        given = memory.slots[0, onset]
+        if given.given_length:
+            now.onset, now.pitch = onset, given.given_pitch
+            sing(memory, 0, given.given_length)
+
+
+@kernel
 def next_given(slots: Records, cursor: int, reach: int) -> int:
     """The onset option of the next given note, or LATER."""
     for wait in range(reach):
@@ -53,17 +72,17 @@ def next_given(slots: Records, cursor: int, reach: int) -> int:
     return LATER
 
 
-@njit(cache=True)
+@kernel
 def pitch_option(pitch: int, last: int) -> int:
     return pitch - last + LEAP if abs(pitch - last) <= LEAP else FAR
 
 
-@njit(cache=True)
+@kernel
 def _walk(
     memory: Memory, onsets: Cues, pitches: Cues, lengths: Cues, chosen: Any, cursors: Any
 ) -> int:
     slots, now, step = memory.slots[0], memory.progress[0], 0
-    while now.cursor < memory.wishes[0].slots:
+    while now.cursor < memory.settings[0].slots:
         cursors[step] = now.cursor
         cue_onset(memory, 0, onsets, step)
         chosen[step, 0] = wait = next_given(slots, now.cursor, onsets.reach[step])

@@ -9,7 +9,7 @@ from topline.music.song import MAX_BARS, ChordSpan, Note, Song
 
 # Turned songs are marked as a dialect of their own: they teach contour and return, while the
 # network keeps what is true of real songs' scale degrees apart.
-MIRRORED, SHIFTED_UP, SHIFTED_DOWN = 5, 6, 7
+TURNS = MIRRORED, SHIFTED_UP, SHIFTED_DOWN = 5, 6, 7
 
 
 def rearranged(song: Song, rng: np.random.Generator) -> Song:
@@ -49,7 +49,7 @@ def turn(sheet: Sheet, dialect: int) -> None:
         roots = (moved - 7) % 12  # a mirrored triad hangs from its fifth
     else:
         steps = 2 if dialect == SHIFTED_UP else -2
-        moved = np.array([stepped(p, steps) + p - stepped(0, degree(p)) for p in pitches])
+        moved = np.array([stepped(p, steps) + p - stepped(0, degree(p)) for p in range(144)])
         roots = moved % 12
     slots = sheet.slots
     slots["given_pitch"] = moved[slots["given_pitch"]]
@@ -58,5 +58,4 @@ def turn(sheet: Sheet, dialect: int) -> None:
     slots["tones"] = np.bitwise_or.reduce(
         (slots["tones"][:, None] >> pitches[:12] & 1) << moved[:12] % 12, axis=1
     )
-    sheet.wish["dialect"] = dialect
-    sheet.wish["low"] = sheet.wish["high"] = 0
+    sheet.setting["dialect"] = dialect

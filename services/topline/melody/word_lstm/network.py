@@ -99,7 +99,7 @@ def _distance(triad: int, other: int) -> float:
 def padded(
     sentences: Sequence[Sequence[int]], end: int, device: torch.device
 ) -> tuple[Tensor, ...]:
-    """Inputs (sentences, steps), which of them are real, and the word that follows each of those."""
+    """Inputs (sentences, steps), which are real, and the word that follows each real one."""
     steps = max(map(len, sentences)) + 1
     rows = [[end, *sentence, *[end] * (steps - len(sentence))] for sentence in sentences]
     words = torch.tensor(rows, device=device)

@@ -19,10 +19,10 @@ from topline.melody.exact import lstm_gates, lstm_step, snap
 from topline.melody.sixteenths import BAR_SLOTS, Word
 from topline.melody.word_lstm.network import Network
 from topline.melody.word_lstm.sentences import Condition, conditions, octaves_to
+from topline.music.pitch import PIANO
 
 _POSITIONS = 2 * BAR_SLOTS
 _ROWS = 192  # in one step; more would fall out of the processor's cache
-_PIANO = 21, 108
 _NOTHING = -1
 
 
@@ -52,11 +52,9 @@ class Sampler:
         if not asked:
             return [[] for _ in briefs]
         octaves = [_octaves(brief) for brief in briefs]
-        table = np.array([
-            (index, c.start, c.shift + octaves[index], briefs[index].seed, c.slots, *(briefs[index].range or _PIANO))
-            for index, c in asked
-        ])  # fmt: skip
-        owner, start, shift, seed, slots, low, high = table.T
+        table = [(index, c.start, c.shift + octaves[index], c.slots) for index, c in asked]
+        owner, start, shift, slots = np.array(table).T
+        seed, low, high = np.array([(b.seed, *(b.range or PIANO)) for b in briefs])[owner].T
         limits = np.stack([seed, start, self._later[slots], low - shift, high - shift], 1)
         temperatures = np.array([brief.temperature for brief in briefs], np.float32)[owner]
         chosen = self._sentences([condition for _, condition in asked], limits, temperatures)

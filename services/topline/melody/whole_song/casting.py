@@ -1,0 +1,75 @@
+"""Choosing the manner in which a brief is sung, from those of the training songs."""
+
+import numpy as np
+
+from topline.melody.brief import Brief
+from topline.melody.chance import uniform
+from topline.melody.whole_song.habits import SPREAD
+from topline.melody.whole_song.sheet import Records, Sheet
+from topline.melody.whole_song.trace import measured_manner
+from topline.music.song import PARTS
+
+_NEAREST = 24  # one of this many manners is drawn
+_VERSE, _CHORUS = PARTS.index("verse"), PARTS.index("chorus")
+_LEAST_LIFT = 1.5  # semitones by which a new song's chorus lies above its verse
+
+
+def cast(manners: Records, brief: Brief, sheet: Sheet) -> Records:
+    """A manner that suits the song's tempo and key, the range and density asked for, and any
+    notes that stay."""
+    shift = int(sheet.slots["shift"][0])
+    distance = 4.0 * (manners["minor"] != sheet.setting["minor"])
+    if brief.density:
+        distance += ((manners["density"] - brief.density) / 0.2) ** 2
+    else:
+        distance += (np.log(manners["tempo"] / sheet.setting["tempo"]) / 0.1) ** 2
+    if brief.lifting:
+        distance += 50 * (
+            manners["heights"][:, _CHORUS] - manners["heights"][:, _VERSE] < _LEAST_LIFT
+        )
+
+    # Every manner may be sung in any octave; each takes the one nearest to where it is wanted.
+    middles = (manners["low"] + manners["high"]) / 2
+    heard = measured_manner(sheet) if brief.song.melody else None
+    if heard is not None:
+        sung = sheet.slots["part"][sheet.slots["given_length"] > 0]
+        above = sheet.slots["given_pitch"][sheet.slots["given_length"] > 0].mean() - (
+            manners["heights"][:, sung].mean(1)
+        )
+        unlike = ((manners["habits"] - heard["habits"]) / SPREAD) ** 2
+        distance += unlike.sum(1) * min(len(sung) / 16, 4)
+    elif brief.range:
+        above = (brief.range.low + brief.range.high) / 2 - shift - middles
+    else:
+        above = manners["shift"] - shift
+    octaves = 12 * np.round(above / 12)
+    distance += ((above - octaves) / 2) ** 2
+    if brief.range:
+        room = brief.range.high - brief.range.low
+        distance += np.maximum(manners["high"] - manners["low"] - room, 0) ** 2 / 4
+
+    nearest = np.argsort(distance, kind="stable")[: min(_NEAREST, len(manners) // 4 + 1)]
+    chosen = nearest[int(uniform(brief.seed, -1, 0) * len(nearest))]
+    manner = manners[chosen : chosen + 1].copy().reshape(())
+    for name in ("low", "high", "heights"):
+        manner[name] += int(octaves[chosen])
+    if brief.density:
+        manner["density"] = brief.density
+    if heard is not None:
+        manner["low"], manner["high"] = (
+            min(manner["low"], heard["low"]),
+            max(manner["high"], heard["high"]),
+        )
+        manner["classes"] = np.maximum(manner["classes"], heard["classes"])
+    if brief.range:
+        _squeeze(manner, brief.range.low - shift, brief.range.high - shift)
+    return manner
+
+
+def _squeeze(manner: Records, low: int, high: int) -> None:
+    """Move a manner, and narrow it if need be, until it lies within two pitches."""
+    span = min(manner["high"] - manner["low"], high - low)
+    bottom = min(max(manner["low"], low), high - span)
+    old = manner["low"], manner["high"]
+    manner["heights"] = np.interp(manner["heights"], old, (bottom, bottom + span))
+    manner["low"], manner["high"] = bottom, bottom + span
