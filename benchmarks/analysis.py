@@ -79,17 +79,19 @@ def melody(songs: list[Pop909Song]) -> Iterator[Figure]:
 
 
 def keys(songs: list[Pop909Song], found: list[Song]) -> Iterator[Figure]:
-    opening, by_beat = [], []
+    opening, signature, by_beat = [], [], []
     for song, result in zip(songs, found, strict=True):
         stated = song.corrected.signatures
         right = [Key.on(Key(s.sharps, bool(s.minor)).tonic, bool(s.minor)) for s in stated]
         opening.append(parse_key(result.key) == right[0])
+        signature.append(parse_key(result.key).shift == right[0].shift)
         for section, start, end in result.spans():
             ticks = np.arange(start, end, BEAT) - result.origin.get("moved_ticks", 0)
             places = np.searchsorted([s.start for s in stated[1:]], ticks, "right")
             by_beat += [right[place] == result.key_of(section) for place in places]
     yield Figure("Key and mode in which a song opens", 100 * np.mean(opening), "%", at_least=95)
-    yield Figure("  by beat, through key changes", 100 * np.mean(by_beat), "%")
+    yield Figure("  its signature, whatever the mode", 100 * fmean(signature), "%")
+    yield Figure("  key and mode by beat, through key changes", 100 * np.mean(by_beat), "%")
 
 
 def chords(songs: list[Pop909Song], found: list[Song]) -> Iterator[Figure]:

@@ -104,6 +104,7 @@ def test_a_side_file_corrects_a_song_also_after_it_was_added(db, folder):
         ('{"melody_tracks": [7]}', "choose from 1 to 2"),
         ('{"kee": "C"}', "unknown field `kee`"),
         ("key: C", "not JSON"),
+        (r'{"title": "\ud800"}', "not JSON"),
     ],
 )
 def test_a_bad_side_file_refuses_its_song_with_the_cause(cli, folder, labels, cause):
@@ -144,7 +145,10 @@ def test_work_goes_on_where_a_dead_worker_left_it(db, folder):
         assert [progress(connection, ingestion)[o] for o in ("taken", "waiting")] == [15, 5]
     sweep(db)
     drain(db)
-    assert len(songs(db)) == 20
+    with db.read() as connection:
+        splits = corpus_sizes(connection)["mine"]
+    assert sum(splits.values()) == 20
+    assert 8 <= splits["train"] < 20
 
 
 def test_a_file_that_crashes_the_reader_fails_alone(db, folder, monkeypatch):

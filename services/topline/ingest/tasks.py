@@ -15,12 +15,13 @@ from topline.intake.labels import labels_from_json
 from topline.intake.sources import cause_of
 from topline.jobs.rows import Job
 from topline.jobs.stage import Stage
-from topline.music.corpus import CorpusSong, split_by_title
+from topline.music.corpus import CorpusSong, split_by_digit
 from topline.music.song import Song
 from topline.store import corpora, ingestions
 from topline.store.database import Database
 
 _SAME_SONG = 0.75  # the share of their fingerprints that two copies have in common
+_ALWAYS_TRAINED_ON = 8  # songs; a smaller corpus has none to hold out
 
 
 class _Reading(NamedTuple):
@@ -85,9 +86,9 @@ def _store(connection: Connection, reading: _Reading) -> tuple[ingestions.Outcom
     if twin and shared >= _SAME_SONG:
         mend = "remove that song to add this one in its place"
         return "duplicate", f"it has the melody of {twin}, perhaps transposed; {mend}", twin
-    stem = PurePosixPath(file.name).stem
-    member = CorpusSong(
-        corpora.free_name(connection, file.corpus, stem), split_by_title(stem), song
-    )
+    name = corpora.free_name(connection, file.corpus, PurePosixPath(file.name).stem)
+    # By its fingerprint, so that versions of one tune tend to fall on the same side.
+    spare = corpora.has_songs(connection, file.corpus, _ALWAYS_TRAINED_ON)
+    member = CorpusSong(name, split_by_digit(marks[0]) if spare else "train", song)
     corpora.add_own_song(connection, file.corpus, member, marks, source)
     return "taken", remarks, member.name

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from topline.errors import InputError, quoted
+from topline.export.text import printable
 from topline.music.chord import NO_CHORD, chord_symbol, parse_chord
 from topline.music.form import parse_form
 from topline.music.key import Key, parse_key
@@ -36,6 +37,7 @@ def labels_from_json(content: bytes) -> Labels:
         raise InputError("labels", f"they are larger than the limit of {MAX_LABEL_BYTES >> 10} kB")
     try:
         document = json.loads(content)
+        msgspec.json.encode(document)  # fails on half of a surrogate pair, which cannot be stored
     except (ValueError, RecursionError) as error:
         raise InputError("labels", f"they are not JSON ({error})") from None
     try:
@@ -72,7 +74,10 @@ def corrected(song: Song, labels: Labels) -> Song:
         if name in given:
             origin.pop(field, None)
     return replace(
-        song, title=labels.title or song.title, tempo=labels.tempo or song.tempo, origin=origin
+        song,
+        title=printable(labels.title or "") or song.title,
+        tempo=labels.tempo or song.tempo,
+        origin=origin,
     )
 
 

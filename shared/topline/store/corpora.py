@@ -145,6 +145,11 @@ def page_of(connection: Connection, corpus: str, offset: int, limit: int) -> lis
     return [CorpusSong(row.name, row.split, stored_song(row.document)) for row in rows]
 
 
+def has_songs(connection: Connection, corpus: str, at_least: int) -> bool:
+    names = select(corpus_songs.c.name).filter_by(corpus=corpus)
+    return connection.scalar(names.offset(at_least - 1).limit(1)) is not None
+
+
 def free_name(connection: Connection, corpus: str, wanted: str) -> str:
     wanted = wanted.strip(".") or "untitled"  # a URL cannot name `..`
     column = corpus_songs.c.name

@@ -17,6 +17,7 @@ _HEARD = ("", "m", "dim", "aug", "sus2", "sus4", "7", "maj7", "m7", "m7b5", "dim
 # What the network can answer for each root: a quality, and the bass in semitones above the root.
 SHAPES = tuple((quality, bass) for quality in _HEARD for bass in QUALITIES[quality])
 NO_CHORD = 12 * len(SHAPES)
+_NO_CHANGE = -2.5  # log-odds
 
 
 def chord_logits(outputs: Any) -> tuple[Any, Any, Any]:
@@ -31,8 +32,8 @@ def heard_chords(
     """The chord changes, and the mean probability of each beat's chord."""
     chords, none, change = chord_logits(NETWORK.logits(beat_features(melody, backing, beat, beats)))
     chances = softmax(np.hstack([chords, none]))
-    # Beats vote together unless the network hears a change between them.
-    firsts = np.flatnonzero(np.append(True, change[1:] > -0.5))
+    # Beats vote together where the network is sure that the chord holds.
+    firsts = np.flatnonzero(np.append(True, change[1:] > _NO_CHANGE))
     votes = np.add.reduceat(chances, firsts)
     harmonies = [
         Harmony(first * beat, None if index == NO_CHORD else _chord(index))
@@ -42,6 +43,7 @@ def heard_chords(
     return changes, float(votes.max(1).sum() / beats)
 
 
+@cache
 def _chord(index: int) -> Chord:
     root, shape = divmod(index, len(SHAPES))
     quality, bass = SHAPES[shape]
