@@ -1,5 +1,3 @@
-import os
-
 import httpx
 import pytest
 from playwright.sync_api import expect
@@ -14,13 +12,6 @@ from topline.settings import Settings
 from topline.store.corpora import add_songs
 from topline.store.database import open_database
 from topline.study.examples import example
-
-
-def shot(page, name):
-    if os.environ.get("SHOTS"):
-        page.screenshot(
-            path=f"/tmp/studywork/{name}-{page.viewport_size['width']}.png", full_page=True
-        )
 
 
 @pytest.fixture
@@ -83,7 +74,6 @@ class Visitor:
                 usual = question["options"][0 if name == "consent" else -1][0]
                 value = question["text"][-2] if name == "check" else wanted.get(name, usual)
                 controls.and_(page.locator(f"[value='{value}']")).check()
-        shot(page, screen["kind"])
         button(page, "Next").click()
 
     def search(self, screen):
@@ -95,7 +85,6 @@ class Visitor:
         page.locator(".candidate").first.click()
         button(page, "Next four").click()
         expect(page.get_by_text("Choices: 1 of at least 1")).to_be_visible()
-        shot(page, "search")
         button(page, "I have found my melody").click()
 
 
@@ -130,7 +119,6 @@ def test_a_phone_completes_a_turing_test_at_full_length_across_a_reload_and_a_se
     )
     button(stale, "I heard nothing").click()
     expect(stale.get_by_text("DONE42")).to_be_visible()
-    shot(stale, "end")
     assert ["409" in message for message in console] == [True]
     console.clear()
     results = admin.get(f"/v1/studies/{study}/report.json").json()
@@ -157,7 +145,6 @@ def test_a_researcher_makes_a_paired_study_takes_part_and_watches_the_report(pag
     button(page, "Check power and cost").click()
     expect(page.get_by_text("only 4 distinct songs")).to_be_visible()
     assert_accessible(page)
-    shot(page, "admin")
     button(page, "Create the study").click()
     button(page, "Open the study").click()
     link = page.get_by_label("Link for participants")
@@ -171,7 +158,6 @@ def test_a_researcher_makes_a_paired_study_takes_part_and_watches_the_report(pag
     expect(page.locator("#report")).to_contain_text("1 usable participant of")
     expect(page.locator("#report svg").first).to_be_visible()
     assert_accessible(page, ("dark", "light"))
-    shot(page, "study")
     assert b"Bradley" in downloaded(page, button(page, "Report"))[1]
     assert downloaded(page, button(page, "Answers"))[1].count(b",trial,") == 6
     button(page, "Close the study").click()
@@ -212,7 +198,6 @@ def test_the_game_tells_who_wrote_the_melody(page, store, admin):
             right.or_(page.get_by_text("Not this time. The model topline wrote it."))
         ).to_be_visible()
         assert_accessible(page)
-        shot(page, "game")
         button(page, "Next melody").click()
         expect(button(page, "A person")).to_be_disabled()
         expect(page.locator("#reveal")).to_be_empty()
