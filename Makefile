@@ -1,7 +1,7 @@
 PYTHON ?= python3
 PORT ?= 8000
-# A folder that holds the corpora, each under its name. Without it, `make train` downloads them.
-DATA ?= ../shared/data
+# The folder that holds the public data sets, each under its name. `make train` fills it.
+DATA ?= $(firstword $(wildcard ../shared/data) build/data)
 export DATA
 
 BIN := .venv/bin
@@ -14,7 +14,7 @@ run: .venv/compiled
 	$(BIN)/topline serve --port $(PORT)
 
 test: lint .venv/compiled .venv/pages
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/dev
 	$(BIN)/ruff check .
@@ -30,6 +30,25 @@ study-rehearsal: .venv/dev .venv/compiled
 
 bench: .venv/dev .venv/compiled
 	$(BIN)/python -m benchmarks $(ONLY)
+
+# Rebuilds every shipped model, in about an hour on one core. A melody model that is interrupted
+# goes on from its last epoch.
+train: export TOPLINE_HOME := build/training
+train: export TOPLINE_DATABASE_URL :=
+train: .venv/compiled
+	$(BIN)/topline corpus download $(DATA)
+	$(BIN)/python -m topline.ingest.training $(DATA)
+	rm -f build/training/topline.db*
+	for name in pop909-structure neuralmelody openewld billboard; do \
+	  $(BIN)/topline corpus add $(DATA)/$$name || exit; done
+	$(BIN)/topline models ship-structure pop909-structure billboard
+	$(BIN)/topline train paper --architecture word-lstm --corpus neuralmelody
+	$(BIN)/topline train control --architecture word-lstm --corpus pop909-structure --epochs 14
+	$(BIN)/topline train learnt --architecture topline \
+	  --corpus pop909-structure --corpus neuralmelody --corpus openewld
+	$(BIN)/topline train rehearsed --base learnt --corpus pop909-structure --epochs 0 --rehearsals 10
+	$(BIN)/topline models ship topline=rehearsed word-lstm=paper word-lstm-pop909=control
+	$(BIN)/topline search train --corpus pop909-structure -o services/topline/preference/weights
 
 .venv/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Topline needs Python 3.11 or later: make PYTHON=python3.11")'

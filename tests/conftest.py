@@ -36,7 +36,7 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def data():
-    folder = Path(os.environ.get("DATA") or Path(__file__).parents[2] / "shared" / "data")
+    folder = Path(os.environ.get("DATA") or Path(__file__).parents[2] / "shared/data").resolve()
     if not (folder / "pop909-structure").is_dir():
         pytest.skip(f"{NO_CORPUS}; set DATA to a folder that holds them, each under its name")
     return folder

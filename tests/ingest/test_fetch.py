@@ -5,7 +5,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from topline.ingest.datasets import DATASETS
+from topline.ingest.datasets import DATASETS, LABEL_SETS
 
 BILLBOARD = DATASETS["billboard"]
 CHART = "# title: T\n# artist: N\n# metre: 4/4\n# tonic: C\n0\tA, verse, | C:maj |\n2\tend\n"
@@ -44,3 +44,14 @@ def test_a_failed_fetch_says_so_and_leaves_nothing(upstream, cli, home, content)
     status, _, errors = cli("corpus", "fetch", "billboard", "--server", url)
     assert (status, "could not fetch" in errors) == (2, True)
     assert not list((home / "downloads").iterdir())
+
+
+def test_download_fills_a_folder_with_the_sets_that_it_lacks(upstream, cli, tmp_path):
+    url, archive = upstream
+    with zipfile.ZipFile(archive, "w") as files:
+        files.writestr("top/billboard-2.0-salami_chords/0001/salami_chords.txt", CHART)
+    for dataset in (*DATASETS.values(), *LABEL_SETS):
+        if dataset != BILLBOARD:
+            (tmp_path / "data" / dataset.name).mkdir(parents=True)
+    assert cli("corpus", "download", tmp_path / "data", "--server", url)[0] == 0
+    assert "added 1 of 1" in cli("corpus", "add", tmp_path / "data" / "billboard")[1]

@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import numpy as np
 import pytest
@@ -6,17 +7,25 @@ import torch
 
 from tests.songs import TUNE, song_of
 from topline.cli.services import database
-from topline.cli.writer import ready_model
+from topline.cli.writer import ready_model, stored_model
+from topline.melody.brief import brief_of
+from topline.melody.models import network_of
+from topline.melody.scoring import score
 from topline.melody.training import Schedule, train
+from topline.melody.whole_song.rehearsal import rehearse
+from topline.melody.whole_song.sampler import Sampler
+from topline.melody.whole_song.scoring import section_nats
 from topline.melody.word_lstm.course import WordCourse, new_network, range_cost, semitones_outside
 from topline.music.corpus import CorpusSong
 from topline.music.guard import CopyIndex
 from topline.music.pitch import Range
+from topline.music.request import Rewrite
 from topline.music.samples import word_length
 from topline.store.corpora import add_songs
 from topline.store.models import find_model
 
 SONGS = [song_of("verse:4 chorus:4", pitches=(TUNE * 3)[turn : turn + 32]) for turn in range(12)]
+WALTZ = song_of("verse:6", "", TUNE[::-1], meter="3/4")
 
 
 def fresh(range_weight=0.0, validation=SONGS[:2]):
@@ -82,6 +91,7 @@ def test_a_trained_model_learns_gets_a_card_and_an_index_and_composes(cli, tmp_p
     db = database()
     with db.write() as connection:
         add_songs(connection, "mine", [CorpusSong(str(n), "train", s) for n, s in enumerate(SONGS)])
+        add_songs(connection, "mine", [CorpusSong("unused", "test", WALTZ)])
     assert cli("train", "ours", "--corpus", "mine", "--epochs", 3, *recipe)[0] == 0
     card = json.loads(cli("models", "show", "ours")[1])
     assert card["metrics"]["nats"] < card["metrics"]["nats_before"]
@@ -89,6 +99,7 @@ def test_a_trained_model_learns_gets_a_card_and_an_index_and_composes(cli, tmp_p
     with db.read() as connection:
         index = CopyIndex(find_model(connection, "ours").copy_index)
     assert index.longest_match(SONGS[1].melody) == 32
+    assert index.longest_match(WALTZ.melody) == 16
     model = f"ours@{card['version']}"
     assert cli("compose", "--model", model, "--form", "verse", "-o", tmp_path / "a.json")[0] == 0
     assert json.loads((tmp_path / "a.json").read_bytes())["origin"]["model"] == model
@@ -104,3 +115,22 @@ def test_a_trained_model_learns_gets_a_card_and_an_index_and_composes(cli, tmp_p
 def test_training_that_cannot_start_says_why(cli, arguments, message):
     status, _, errors = cli("train", *arguments)
     assert (status, message in errors) == (2, True)
+
+
+def test_rehearsal_tilts_the_sampler_towards_the_songs_and_leaves_scoring_alone():
+    """The songs sing nothing but quarter notes, far more often than the model would."""
+    network = network_of(stored_model("topline")).requires_grad_(False)
+    songs = [song_of("verse:8", pitches=(TUNE * 3)[turn % 16 :][:32]) for turn in range(48)]
+
+    def quarters():
+        briefs = [brief_of(Rewrite(seed=seed), songs[0]) for seed in range(64)]
+        words = Sampler(network, CopyIndex(b"")).write(briefs)
+        return np.mean([word.length == 4 for song in words for word in song])
+
+    def nats():
+        return score(partial(section_nats, network), songs[0]).nats
+
+    before = quarters(), nats()
+    rehearse(network, songs, rounds=2, seed=0)
+    assert quarters() > before[0] + 0.05
+    assert nats() == pytest.approx(before[1])

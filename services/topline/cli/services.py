@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 _TASKS = {
     "structure": "topline.structure.tasks",
     "melody": "topline.melody.tasks",
-    "preference": "topline.preference.tasks",
     "render": "topline.render.tasks",
+    "preference": "topline.preference.tasks",
     "study": "topline.study.tasks",
     "ingest": "topline.ingest.tasks",
     "train": "topline.melody.training_tasks",
@@ -59,7 +59,11 @@ def start_embedded(db: "Database") -> None:
 
     def load() -> None:  # one at a time: threads that import the same packages can deadlock
         for worker in WORKERS:
-            arguments = db, stages_of(worker, db)
+            try:
+                arguments = db, stages_of(worker, db)
+            except Exception:
+                logging.exception("the %s worker could not start", worker)
+                continue
             threading.Thread(target=run_worker, args=arguments, name=worker, daemon=True).start()
 
     threading.Thread(target=load, name="loader", daemon=True).start()

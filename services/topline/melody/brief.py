@@ -29,7 +29,7 @@ class Brief(NamedTuple):
     range: Range | None
     density: float | None  # notes a bar
     temperature: float
-    lifting: bool  # whether the chorus must lie above the verse
+    new_song: bool  # or a rewrite, which may take any manner that a real song has
     careful: bool  # whether to weigh several tries by how well the notes after them follow
 
     @property

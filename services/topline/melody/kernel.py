@@ -1,7 +1,7 @@
 """How the note-by-note loops are compiled."""
 
 from collections.abc import Callable
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from numba import njit
 
@@ -11,7 +11,6 @@ Result = TypeVar("Result")
 
 def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Compile a function that allocates nothing, and so need not count references to arrays."""
-    compiled: Callable[Arguments, Result] = njit(cache=True, error_model="numpy", _nrt=False)(
-        function
-    )
+    options: dict[str, Any] = {"cache": True, "error_model": "numpy", "_nrt": False}
+    compiled: Callable[Arguments, Result] = njit(function, **options)
     return compiled

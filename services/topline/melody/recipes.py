@@ -1,7 +1,7 @@
 """From songs to a model with a card: the recipes, fine-tuning, and the stop before copying."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,6 +38,7 @@ _MOST_COPIED = 0.02  # of the notes of unguarded samples, beyond what the starti
 class Material(NamedTuple):
     songs: list[tuple[Song, int]]  # each with the place of its corpus
     validation: list[Song]  # from the first corpus, whose style the model writes in
+    protected: list[Song]  # what the copy guard must know
 
     @property
     def own(self) -> list[Song]:
@@ -49,8 +50,12 @@ def usable(song: Song) -> bool:
     return sung and song.meter in COMMON_TIME and "doubtful" not in song.origin
 
 
-def material_of(corpora: Mapping[str, Sequence[CorpusSong]]) -> Material:
-    """Songs keep their split. If none validates, every sixth training song does so instead."""
+def material_of(corpora: Mapping[str, Sequence[CorpusSong]], public: Collection[str]) -> Material:
+    """Songs keep their split. If none validates, every sixth training song does so instead.
+
+    All of a user's own songs are protected, used or not. A `public` corpus's test songs are not,
+    since models are measured on them.
+    """
     first, *others = ([s for s in songs if usable(s.song)] for songs in corpora.values())
     songs = [s.song for s in first if s.split == "train"]
     validation = [s.song for s in first if s.split == "validation"]
@@ -66,7 +71,9 @@ def material_of(corpora: Mapping[str, Sequence[CorpusSong]]) -> Material:
     placed = [(song, 0) for song in songs]
     for place, corpus in enumerate(others, start=1):
         placed += [(s.song, min(place, _DIALECTS)) for s in corpus if s.split == "train"]
-    return Material(placed, validation)
+    protected = [song for song, _ in placed] + validation
+    protected += [s.song for name in corpora if name not in public for s in corpora[name]]
+    return Material(placed, validation, protected)
 
 
 def copy_index(songs: Sequence[Song], also: bytes = b"") -> bytes:
@@ -137,7 +144,7 @@ def build_model(
         "copied_without_guard": _copied_share(ready, songs, own_index),
     }
     card = replace(model.card, metrics={name: round(value, 4) for name, value in metrics.items()})
-    index = copy_index(songs + material.validation, base.copy_index if base else b"")
+    index = copy_index(material.protected, base.copy_index if base else b"")
     return Model(card, model.weights, index)
 
 

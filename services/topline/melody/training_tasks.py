@@ -23,7 +23,7 @@ def trained(db: Database, options: Training, credits: dict[str, str]) -> Model:
         corpora = {name: list(songs_of(connection, name)) for name in options.corpora}
         base = None if options.architecture else find_model(connection, options.base)
         teachers = [find_model(connection, teacher) for teacher in options.teachers]
-    material = material_of(corpora)
+    material = material_of(corpora, public=credits)
     data = {name: credits.get(name, "added by the host") for name in corpora}
     versions = [model.card.reference for model in (base, *teachers) if model]
     run = hashlib.sha256(repr((options, versions, material)).encode()).hexdigest()[:16]

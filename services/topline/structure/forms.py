@@ -55,6 +55,7 @@ class FormModel:
                 and parts.count("verse") >= 2 <= parts.count("chorus")
                 and parts.count("intro") == parts.count("outro") == 1 >= parts.count("bridge")
                 and parts.count("interlude") <= 2
+                and "bridge" not in parts[: parts.index("chorus")]
             ):
                 return parts
 

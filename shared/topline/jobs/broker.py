@@ -12,7 +12,9 @@ log = logging.getLogger(__name__)
 
 
 def celery_app(settings: Settings) -> Celery:
-    app = Celery("topline", broker=settings.broker_url or "memory://", set_as_current=False)
+    app = Celery(
+        "topline", broker=settings.broker_url or "memory://localhost/", set_as_current=False
+    )
     app.conf.update(
         task_ignore_result=True,
         task_publish_retry=False,  # the sweeper announces again

@@ -45,7 +45,7 @@ class Database:
         for queue in queues:
             self.announce(queue)
 
-    def migrate(self, revision: str = "heads") -> None:
+    def migrate(self, revision: str = "head") -> None:
         """Bring the tables up to date. Several processes may call this at once."""
         from alembic import command
         from alembic.config import Config

@@ -9,7 +9,7 @@ import click
 
 from topline.cli.services import database
 from topline.errors import InputError, quoted
-from topline.ingest.datasets import DATASETS, Dataset, dataset_in, dataset_named
+from topline.ingest.datasets import DATASETS, LABEL_SETS, Dataset, dataset_in, dataset_named
 
 if TYPE_CHECKING:
     from topline.store.database import Database
@@ -30,6 +30,19 @@ def fetch(names: tuple[str, ...], server: str) -> None:
 
     for dataset in [dataset_named(name) for name in names]:
         _add(dataset, fetch(dataset, load_settings().folder("downloads"), server), dataset.name)
+
+
+@command.command(hidden=True)
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--server", default="https://github.com")
+def download(folder: Path, server: str) -> None:
+    """For `make train`: put each data set that FOLDER lacks there, under its name."""
+    from topline.ingest.fetch import fetch
+
+    for dataset in (*DATASETS.values(), *LABEL_SETS):
+        if not (folder / dataset.name).exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            fetch(dataset, folder, server).rename(folder / dataset.name)
 
 
 @command.command()

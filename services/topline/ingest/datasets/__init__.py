@@ -1,6 +1,6 @@
 """The public data sets that Topline can fetch and read, each in its upstream folder layout."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -18,9 +18,9 @@ class Dataset:
     credit: str
 
     def read(self, folder: Path) -> Iterator[CorpusSong]:
-        reader: Callable[[Path], Iterator[CorpusSong]]
-        reader = import_module(f"{__name__}.{self.name.replace('-', '_')}").read
-        return reader(folder)
+        reader = import_module(f"{__name__}.{self.name.replace('-', '_')}")
+        songs: Iterator[CorpusSong] = reader.read(folder)
+        return songs
 
 
 DATASETS = {
@@ -58,6 +58,24 @@ DATASETS = {
         ),
     )
 }
+
+# What the ingestion's networks learn from. These are not corpora, and have no reader here.
+LABEL_SETS = (
+    Dataset(
+        "pop909",
+        "music-x-lab/POP909-Dataset",
+        "d83e6edba6872a704f5d3b8b32f5cb540088dae6",
+        ("POP909/*/*.mid", "POP909/*/*.txt", "LICENSE"),
+        "Wang et al. 2020; MIT",
+    ),
+    Dataset(
+        "pop909-cl",
+        "AndyWeasley2004/POP909-CL-Dataset",
+        "be9094392903c471a930519e1c0bacf8b6be5d62",
+        ("POP909_processed/*.mid", "LICENSE"),
+        "the authors of BACHI; MIT",
+    ),
+)
 
 
 def dataset_named(name: str) -> Dataset:

@@ -28,7 +28,7 @@ from topline.music.song import (
     parse_meter,
 )
 
-# The first pattern that a section's name matches gives its part; the rest are interludes.
+# The first pattern that a section's name matches gives its part.
 _PART_NAMES: tuple[tuple[str, Part], ...] = (
     (r"pre[- ]?chorus", "pre-chorus"),
     (r"intro|fade ?in", "intro"),
@@ -37,6 +37,7 @@ _PART_NAMES: tuple[tuple[str, Part], ...] = (
     (r"chorus|refrain", "chorus"),
     (r"bridge", "bridge"),
     (r"outro|coda|ending|fade ?out", "outro"),
+    (r"", "interlude"),
 )
 _SECTION_HEAD = re.compile(r"(?:([A-Z])'*, *)?([a-z(][^,]*)?")
 
@@ -95,7 +96,8 @@ def _passages(text: str) -> tuple[list[_Passage], float]:
     """The chart's sections, and the usual length of a bar in seconds."""
     passages: list[_Passage] = []
     bar_seconds = []
-    tonic, began, bars = 0, 0.0, []
+    bars: list[list[Chord | None]] = []
+    tonic, began = 0, 0.0
     for line in filter(str.strip, text.splitlines()):
         if line.startswith("#"):
             if line.startswith("# tonic:"):
@@ -112,7 +114,7 @@ def _passages(text: str) -> tuple[list[_Passage], float]:
         bars = [_bar(cell) for cell in cells] * (int(times[1]) if times else 1)
         letter, name = _SECTION_HEAD.findall(head)[0]
         if letter or not passages:
-            part = next((p for pattern, p in _PART_NAMES if re.search(pattern, name)), "interlude")
+            part = next(part for pattern, part in _PART_NAMES if re.search(pattern, name))
             passages.append(_Passage(part, letter or "Z", tonic))
         elif passages[-1].tonic != tonic:
             passages.append(_Passage(passages[-1].part, passages[-1].label, tonic))

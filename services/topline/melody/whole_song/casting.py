@@ -1,10 +1,12 @@
 """Choosing the manner in which a brief is sung, from those of the training songs."""
 
+from typing import Any
+
 import numpy as np
 
 from topline.melody.brief import Brief
 from topline.melody.chance import uniform
-from topline.melody.whole_song.habits import SPREAD
+from topline.melody.whole_song.habits import HABIT_NAMES, PACE, SPREAD
 from topline.melody.whole_song.sheet import Records, Sheet
 from topline.melody.whole_song.trace import measured_manner
 from topline.music.song import PARTS
@@ -23,10 +25,8 @@ def cast(manners: Records, brief: Brief, sheet: Sheet) -> Records:
         distance += ((manners["density"] - brief.density) / 0.2) ** 2
     else:
         distance += (np.log(manners["tempo"] / sheet.setting["tempo"]) / 0.1) ** 2
-    if brief.lifting:
-        distance += 50 * (
-            manners["heights"][:, _CHORUS] - manners["heights"][:, _VERSE] < _LEAST_LIFT
-        )
+    if brief.new_song:
+        distance += 50 * _dull(manners)
 
     # Every manner may be sung in any octave; each takes the one nearest to where it is wanted.
     middles = (manners["low"] + manners["high"]) / 2
@@ -54,6 +54,7 @@ def cast(manners: Records, brief: Brief, sheet: Sheet) -> Records:
     for name in ("low", "high", "heights"):
         manner[name] += int(octaves[chosen])
     if brief.density:
+        manner["habits"][PACE] *= manner["density"] / brief.density
         manner["density"] = brief.density
     if heard is not None:
         manner["low"], manner["high"] = (
@@ -64,6 +65,13 @@ def cast(manners: Records, brief: Brief, sheet: Sheet) -> Records:
     if brief.range:
         _squeeze(manner, brief.range.low - shift, brief.range.high - shift)
     return manner
+
+
+def _dull(manners: Records) -> Any:
+    """Real songs do these things, but nobody asking for a new one hopes for them."""
+    habits = dict(zip(HABIT_NAMES, manners["habits"].T, strict=True))
+    lift = manners["heights"][:, _CHORUS] - manners["heights"][:, _VERSE]
+    return (lift < _LEAST_LIFT) | (habits["repeated"] > 0.3) | (habits["breaths"] < 0.015)
 
 
 def _squeeze(manner: Records, low: int, high: int) -> None:

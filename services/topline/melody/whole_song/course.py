@@ -1,4 +1,4 @@
-"""Learning from songs: the likelihood of their words, with variations to make up for their number."""
+"""Learning from songs: the likelihood of their words, and of variations on them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -44,7 +44,8 @@ class WholeSongCourse:
     def lessons(
         self, network: nn.Module, rng: np.random.Generator
     ) -> Iterator[tuple[Tensor, float]]:
-        varied = (self._varied(*self.songs[n], rng) for n in rng.permutation(len(self.songs)))
+        order: list[int] = rng.permutation(len(self.songs)).tolist()
+        varied = (self._varied(*self.songs[place], rng) for place in order)
         return losses(network, varied, len(self.songs), self.lanes, self.teachers)
 
     def _varied(self, song: Song, dialect: int, rng: np.random.Generator) -> Trace:

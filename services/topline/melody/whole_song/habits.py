@@ -29,7 +29,9 @@ _SCALES = {
     "faithful notes": (0.85, 0.13),
     "faithful lengths": (0.9, 0.1),
 }
+HABIT_NAMES = list(_SCALES)
 HABITS = len(_SCALES)
+PACE = [HABIT_NAMES.index(name) for name in ("length", "gap")]  # these fall as density rises
 USUAL, SPREAD = np.array(list(_SCALES.values()), np.float32).T.copy()
 _DOUBT = 3  # a habit starts at its usual value, which counts as this many notes
 

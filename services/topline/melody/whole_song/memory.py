@@ -104,7 +104,7 @@ def note_at(slots: Records, notes: Records, count: int, slot: int) -> int:
     """The index of the latest note to start at or before `slot`."""
     if slot < 0:
         return 0
-    return count - 1 if slot >= notes[count - 1].start else slots[slot].note  # type: ignore[no-any-return]
+    return count - 1 if slot >= notes[count - 1].start else int(slots[slot].note)
 
 
 @kernel

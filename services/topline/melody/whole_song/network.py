@@ -92,7 +92,8 @@ class Chooser(nn.Module):
         margins = self.choice.commonest, options + 1 - self.choice.commonest - _COMMON_OPTIONS
         favour = F.pad(by_option, margins).scatter_add(1, cues.suggested[:, 0], by_echo)[:, :-1]
         logits = logits + (snap(weights + by_evidence)[:, None] @ evidence)[:, 0] + favour
-        return logits + sharpness * logits + confidence * logits.softmax(1)
+        tilted: Tensor = logits + sharpness * logits + confidence * logits.softmax(1)
+        return tilted
 
 
 class Network(nn.Module):

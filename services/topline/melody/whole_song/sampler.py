@@ -57,7 +57,10 @@ class Sampler:
             for start, end in spans:
                 sheet.slots[name][start:end] = 1
         sheet.slots["free"][sheet.slots["given_length"] > 0] = 0
-        return sheet, cast(self._manners, brief, sheet)
+        manner = cast(self._manners, brief, sheet)
+        if brief.density:  # the true tempo would pull the model back to its usual density
+            sheet.setting["tempo"] = manner["tempo"]
+        return sheet, manner
 
     @torch.inference_mode()
     def sing(
@@ -111,7 +114,7 @@ class Sampler:
             return array
 
         # Fusing operations would change how they round, and so which song a seed gives.
-        with torch.jit.optimized_execution(False):
+        with torch.jit.optimized_execution(False):  # type: ignore[attr-defined]
             over = np.zeros(len(lanes), bool)
             while True:
                 draws.cue_onsets(memory, lanes, cues[0])
