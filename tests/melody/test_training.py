@@ -4,13 +4,15 @@ from functools import partial
 import numpy as np
 import pytest
 import torch
+from msgspec.structs import replace
 
 from tests.songs import TUNE, song_of
 from topline.cli.services import database
-from topline.cli.writer import ready_model, stored_model
+from topline.cli.writer import ready_model, stored_model, write_songs
 from topline.melody.brief import brief_of
+from topline.melody.ending import notes_of
 from topline.melody.models import network_of
-from topline.melody.scoring import score
+from topline.melody.scoring import score, total
 from topline.melody.training import Schedule, train
 from topline.melody.whole_song.rehearsal import rehearse
 from topline.melody.whole_song.sampler import Sampler
@@ -19,7 +21,7 @@ from topline.melody.word_lstm.course import WordCourse, new_network, range_cost,
 from topline.music.corpus import CorpusSong
 from topline.music.guard import CopyIndex
 from topline.music.pitch import Range
-from topline.music.request import Rewrite
+from topline.music.request import Compose, Rewrite
 from topline.music.samples import word_length
 from topline.store.corpora import add_songs
 from topline.store.models import find_model
@@ -118,19 +120,22 @@ def test_training_that_cannot_start_says_why(cli, arguments, message):
 
 
 def test_rehearsal_tilts_the_sampler_towards_the_songs_and_leaves_scoring_alone():
-    """The songs sing nothing but quarter notes, far more often than the model would."""
+    """The songs are the model's own at a low temperature, so it must learn to be more careful."""
     network = network_of(stored_model("topline")).requires_grad_(False)
-    songs = [song_of("verse:8", pitches=(TUNE * 3)[turn % 16 :][:32]) for turn in range(48)]
+    requests = [Compose(seed=seed, form="verse:8", temperature=0.8) for seed in range(300)]
+    songs = list(write_songs((request, None) for request in requests))
 
-    def quarters():
-        briefs = [brief_of(Rewrite(seed=seed), songs[0]) for seed in range(64)]
-        words = Sampler(network, CopyIndex(b"")).write(briefs)
-        return np.mean([word.length == 4 for song in words for word in song])
+    def nats(melodies):
+        return total(score(partial(section_nats, network), song) for song in melodies).per_note
 
-    def nats():
-        return score(partial(section_nats, network), songs[0]).nats
+    def own_songs():
+        briefs = [brief_of(Rewrite(seed=seed), song) for seed, song in enumerate(songs[:100])]
+        sung = Sampler(network, CopyIndex(b"")).write(briefs)
+        return [
+            replace(b.song, melody=notes_of(w, b)) for b, w in zip(briefs, sung, strict=True)
+        ]
 
-    before = quarters(), nats()
-    rehearse(network, songs, rounds=2, seed=0)
-    assert quarters() > before[0] + 0.05
-    assert nats() == pytest.approx(before[1])
+    wanted, before = nats(songs[:100]), nats(own_songs())
+    rehearse(network, songs, rounds=1, seed=0)
+    assert abs(nats(own_songs()) - wanted) < 0.7 * (before - wanted)
+    assert nats(songs[:100]) == pytest.approx(wanted)

@@ -32,6 +32,7 @@ from topline.music.training import Training
 from topline.store.shipped import Card, Model, version_of
 
 _DIALECTS = 4  # corpora after this many share the last dialect
+_LEAST_TO_REHEARSE = 200
 _MOST_COPIED = 0.02  # of the notes of unguarded samples, beyond what the starting weights copy
 
 
@@ -97,6 +98,8 @@ def build_model(
     """Train from nothing, or tune `base`. `data` credits the corpora on the card."""
     torch.manual_seed(options.seed)
     songs = [song for song, _ in material.songs]
+    if options.rehearsals and len(material.own) < _LEAST_TO_REHEARSE:
+        raise InputError("rehearsals", f"with under {_LEAST_TO_REHEARSE} songs they only add noise")
     network, course, schedule = _recipe(options, material, base, teachers, device)
     own_index, copied = CopyIndex(copy_index(songs)), []
 

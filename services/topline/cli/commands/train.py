@@ -10,7 +10,7 @@ from topline.cli.services import database
 @click.option("--architecture", metavar="topline|word-lstm", help="Train from nothing instead.")
 @click.option("--teacher", "teachers", metavar="MODEL", multiple=True, help="A model to distil.")
 @click.option("--epochs", metavar="N")
-@click.option("--rehearsals", metavar="N", help="Rounds of tuning the sampler; needs many songs.")
+@click.option("--rehearsals", metavar="N", help="Rounds of tuning the sampler; needs 200 songs.")
 @click.option("--batch", metavar="N")
 @click.option("--seed", metavar="N")
 @click.option("--range", help="For word-lstm's range regulariser.  [default: C4-C5]")

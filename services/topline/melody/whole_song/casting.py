@@ -13,6 +13,7 @@ from topline.music.song import PARTS
 
 _NEAREST = 24  # one of this many manners is drawn
 _VERSE, _CHORUS = PARTS.index("verse"), PARTS.index("chorus")
+_USUAL_DENSITY = 5.0
 _LEAST_LIFT = 1.5  # semitones by which a new song's chorus lies above its verse
 
 
@@ -20,9 +21,11 @@ def cast(manners: Records, brief: Brief, sheet: Sheet) -> Records:
     """A manner that suits the song's tempo and key, the range and density asked for, and any
     notes that stay."""
     shift = int(sheet.slots["shift"][0])
+    # The model goes only about four fifths of the way from its usual density to the one it is told.
+    density = brief.density and _USUAL_DENSITY + 1.25 * (brief.density - _USUAL_DENSITY)
     distance = 4.0 * (manners["minor"] != sheet.setting["minor"])
-    if brief.density:
-        distance += ((manners["density"] - brief.density) / 0.2) ** 2
+    if density:
+        distance += ((manners["density"] - density) / 0.2) ** 2
     else:
         distance += (np.log(manners["tempo"] / sheet.setting["tempo"]) / 0.1) ** 2
     if brief.new_song:
@@ -53,9 +56,9 @@ def cast(manners: Records, brief: Brief, sheet: Sheet) -> Records:
     manner = manners[chosen : chosen + 1].copy().reshape(())
     for name in ("low", "high", "heights"):
         manner[name] += int(octaves[chosen])
-    if brief.density:
-        manner["habits"][PACE] *= manner["density"] / brief.density
-        manner["density"] = brief.density
+    if density:
+        manner["habits"][PACE] *= manner["density"] / density
+        manner["density"] = density
     if heard is not None:
         manner["low"], manner["high"] = (
             min(manner["low"], heard["low"]),

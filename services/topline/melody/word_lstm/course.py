@@ -65,7 +65,7 @@ class WordCourse:
         assert isinstance(network, Network)
         # Sentences of about one length share a batch, so that little of it is padding.
         lengths = np.array([len(sentence) for sentence in self._sentences])
-        order = np.argsort(lengths + 2 * rng.random(len(lengths)))
+        order = np.argsort(lengths + rng.random(len(lengths)))
         firsts = rng.permutation(np.arange(0, len(order), self._batch))
         for done, first in enumerate(firsts, start=1):
             rows = order[first : first + self._batch].tolist()
