@@ -131,9 +131,7 @@ def test_rehearsal_tilts_the_sampler_towards_the_songs_and_leaves_scoring_alone(
     def own_songs():
         briefs = [brief_of(Rewrite(seed=seed), song) for seed, song in enumerate(songs[:100])]
         sung = Sampler(network, CopyIndex(b"")).write(briefs)
-        return [
-            replace(b.song, melody=notes_of(w, b)) for b, w in zip(briefs, sung, strict=True)
-        ]
+        return [replace(b.song, melody=notes_of(w, b)) for b, w in zip(briefs, sung, strict=True)]
 
     wanted, before = nats(songs[:100]), nats(own_songs())
     rehearse(network, songs, rounds=1, seed=0)

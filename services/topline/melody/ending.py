@@ -5,17 +5,17 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from topline.melody.brief import Brief
-from topline.melody.sixteenths import BAR_SLOTS, Word
+from topline.melody.sixteenths import Written
 from topline.music.chord import parse_chord
 from topline.music.pitch import PIANO
 from topline.music.song import BAR, BEAT, SIXTEENTH, Note
 
 
-def notes_of(words: list[Word], brief: Brief) -> list[Note]:
+def notes_of(words: Written, brief: Brief) -> list[Note]:
     """A word of one bar means "at least a bar". In a joined-up melody it rings on to the next."""
     notes = [Note(pitch, start * SIXTEENTH, length * SIXTEENTH) for start, pitch, length in words]
-    if held := [place for place, word in enumerate(words) if word.length == BAR_SLOTS]:
-        joined = sum(a.start + a.length == b.start for a, b in pairwise(words)) > 0.8 * len(words)
+    if held := [place for place, note in enumerate(notes) if note.duration == BAR]:
+        joined = sum(a.start + a.duration == b.start for a, b in pairwise(notes)) > 0.8 * len(words)
         for place in held:
             room = _room(notes, place, brief)
             ticks = (

@@ -12,7 +12,7 @@ from topline.errors import InputError
 from topline.melody.brief import Brief
 from topline.melody.exact import snap_weights
 from topline.melody.scoring import Score, SectionNats, score
-from topline.melody.sixteenths import Word
+from topline.melody.sixteenths import Written
 from topline.melody.whole_song import network as whole_network
 from topline.melody.whole_song import sampler as whole_sampler
 from topline.melody.whole_song import scoring as whole_scoring
@@ -54,7 +54,7 @@ class MelodyModel:
     def __init__(self, model: Model, device: torch.device) -> None:
         self.card, self.copies = model.card, CopyIndex(model.copy_index)
         self.network = network = network_of(model).to(device).requires_grad_(False)
-        self.write: Callable[[Sequence[Brief]], list[list[Word]]]
+        self.write: Callable[[Sequence[Brief]], list[Written]]
         self._section_nats: SectionNats
         if isinstance(network, whole_network.Network):
             self.write = whole_sampler.Sampler(network, self.copies).write

@@ -18,6 +18,9 @@ class Word(NamedTuple):
     length: int  # a length over one bar counts as one bar
 
 
+Written = list[tuple[int, int, int]]  # a sampler's words; plain tuples are far quicker to make
+
+
 def slot_of(ticks: int) -> int:
     return (ticks + SIXTEENTH // 2) // SIXTEENTH
 

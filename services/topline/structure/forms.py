@@ -1,11 +1,12 @@
 """Drawing the form of a song of about three minutes."""
 
+from bisect import bisect
 from collections.abc import Sequence
 from itertools import groupby
 from random import Random
 
 from topline.music.song import PARTS, Part
-from topline.structure.arrays import Arrays
+from topline.structure.arrays import Arrays, normalised_rows
 
 LENGTHS = (2, 4, 8, 16)  # bars in a block
 MOST_CHORUSES = 3  # the chain counts choruses up to here, so that it knows when to end
@@ -27,8 +28,10 @@ def blocks(plan: Sequence[tuple[Part, int]]) -> Plan:
 class FormModel:
     def __init__(self, arrays: Arrays) -> None:
         # Moves that few songs make are mostly quirks of labelling.
-        self._moves = (arrays.block_moves * (arrays.block_moves > 0.04)).cumsum(1).tolist()
-        self._bars = arrays.block_bars.cumsum(1).tolist()
+        self._moves = (
+            normalised_rows(arrays.block_moves * (arrays.block_moves > 0.04)).cumsum(1).tolist()
+        )
+        self._bars = arrays.block_bars.cumsum(1)[:, :-1].tolist()
 
     def draw(self, tempo: float, rng: Random) -> Plan:
         """The first believable form that lasts long enough, or else the nearest in length."""
@@ -46,8 +49,7 @@ class FormModel:
         while True:
             parts: list[Part] = []
             state = BLOCKS
-            states = range(BLOCKS + 1)
-            while (state := rng.choices(states, cum_weights=self._moves[state])[0]) != BLOCKS:
+            while (state := bisect(self._moves[state], rng.random())) < BLOCKS:
                 parts.append(PARTS[state % len(PARTS)])
             if (
                 parts[:2] == ["intro", "verse"]
@@ -64,7 +66,7 @@ class FormModel:
         plan: Plan = []
         usual: dict[Part, int] = {}
         for part in parts:
-            bars = rng.choices(LENGTHS, cum_weights=self._bars[PARTS.index(part)])[0]
+            bars = LENGTHS[bisect(self._bars[PARTS.index(part)], rng.random())]
             if part in ("verse", "chorus"):
                 plan += [(part, 8)] * (2 if bars == 16 else 1)
             else:

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from topline.melody.brief import Brief
 from topline.melody.chance import uniform
-from topline.melody.sixteenths import BAR_SLOTS, Word, slots_in
+from topline.melody.sixteenths import BAR_SLOTS, Written, slots_in
 from topline.melody.whole_song import draws
 from topline.melody.whole_song.casting import cast
 from topline.melody.whole_song.cues import CHOICES, Cues, empty_cues
@@ -22,7 +22,7 @@ from topline.melody.whole_song.stepper import steps_of
 from topline.music.guard import CopyIndex
 from topline.music.pitch import PIANO
 
-LANES = 96
+LANES = 128
 _TRIES = 16  # for a careful brief
 _FOLLOWING = 4 * BAR_SLOTS  # how much of what comes after a careful brief's bars must fit
 
@@ -35,7 +35,7 @@ class Sampler:
         self._manners = network.manners.cpu().numpy().view(MANNER)[:, 0]
         self._steps = steps_of(network)
 
-    def write(self, briefs: Sequence[Brief]) -> list[list[Word]]:
+    def write(self, briefs: Sequence[Brief]) -> list[Written]:
         """The new words for each brief."""
         tries = [
             (index, stream)
@@ -43,7 +43,7 @@ class Sampler:
             for stream in range(_TRIES if brief.careful else 1)
         ]
         tries.sort(key=lambda attempt: -briefs[attempt[0]].song.bars)  # the batch then ends evenly
-        best: list[tuple[float, list[Word]]] = [(-math.inf, [])] * len(briefs)
+        best: list[tuple[float, Written]] = [(-math.inf, [])] * len(briefs)
         for (index, stream), fit, words in self.sing(briefs, tries):
             # Gumbel noise makes the choice a draw in proportion to each try's likelihood.
             luck = -math.log(-math.log(uniform(briefs[index].seed, stream, 0)))
@@ -65,7 +65,7 @@ class Sampler:
     @torch.inference_mode()
     def sing(
         self, briefs: Sequence[Brief], tries: list[tuple[int, int]]
-    ) -> Iterator[tuple[tuple[int, int], float, list[Word]]]:
+    ) -> Iterator[tuple[tuple[int, int], float, Written]]:
         """Each try, a brief's index and a stream of draws, with its fit and its words."""
         rows, slots = min(LANES, len(tries)), max(slots_in(brief.song) for brief in briefs)
         memory = empty_memory(rows, slots)
@@ -131,8 +131,10 @@ def _take(brief: Brief, stream: int) -> tuple[float, ...]:
     return brief.seed, stream, 0, brief.temperature, 0, low, high, first, end, 0
 
 
-def _new_words(memory: Memory, takes: draws.Takes, lane: int) -> list[Word]:
+def _new_words(memory: Memory, takes: draws.Takes, lane: int) -> Written:
     notes = memory.notes[lane, 1 : memory.progress[lane]["notes"]]
     new = memory.slots[lane]["given_length"][notes["start"]] == 0
-    columns = notes["start"], takes.pitches[lane, : len(notes)], notes["length"]
-    return list(map(Word, *(column[new].tolist() for column in columns)))
+    starts, pitches, lengths = notes["start"], takes.pitches[lane, : len(notes)], notes["length"]
+    return list(
+        zip(starts[new].tolist(), pitches[new].tolist(), lengths[new].tolist(), strict=True)
+    )

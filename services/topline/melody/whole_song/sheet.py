@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from topline.melody.sixteenths import BAR_SLOTS, Word, slot_of, slots_in
+from topline.melody.sixteenths import BAR_SLOTS, slot_of, slots_in
 from topline.music.chord import QUALITIES, parse_chord
 from topline.music.key import parse_key
 from topline.music.song import PARTS, SIXTEENTH, Song
@@ -44,7 +44,7 @@ class Sheet(NamedTuple):
     setting: Records  # SETTING, a single record
 
 
-def sheet_of(song: Song, given: Sequence[Word] = (), dialect: int = 0) -> Sheet:
+def sheet_of(song: Song, given: Sequence[tuple[int, int, int]] = (), dialect: int = 0) -> Sheet:
     """Lay out a song with nothing free. Its melody is not read: only `given` is."""
     length = slots_in(song)
     slots = _form_slots(song, length)

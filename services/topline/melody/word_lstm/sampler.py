@@ -16,7 +16,7 @@ from torch import Tensor
 from topline.melody.brief import Brief
 from topline.melody.chance import pick, uniform
 from topline.melody.exact import lstm_gates, lstm_step, snap
-from topline.melody.sixteenths import BAR_SLOTS, Word
+from topline.melody.sixteenths import BAR_SLOTS, Written
 from topline.melody.word_lstm.network import Network
 from topline.melody.word_lstm.sentences import Condition, conditions, octaves_to
 from topline.music.pitch import PIANO
@@ -42,7 +42,7 @@ class Sampler:
         self._later = self._words[:, 0].searchsorted(np.arange(_POSITIONS + 1))
 
     @torch.inference_mode()
-    def write(self, briefs: Sequence[Brief]) -> list[list[Word]]:
+    def write(self, briefs: Sequence[Brief]) -> list[Written]:
         """The new words for each brief."""
         asked = [
             (index, condition)
@@ -135,7 +135,7 @@ def _draw(
             chosen[row, words[word, 0]] = word
 
 
-def _within(brief: Brief, starts: Any, pitches: Any, lengths: Any) -> list[Word]:
+def _within(brief: Brief, starts: Any, pitches: Any, lengths: Any) -> Written:
     """The words that start in free slots, cut where those end or the next word starts."""
     if not brief.free:
         return []
@@ -144,4 +144,4 @@ def _within(brief: Brief, starts: Any, pitches: Any, lengths: Any) -> list[Word]
     free = (span >= 0) & (starts < lasts[span])
     starts, ends = starts[free], np.minimum(starts + lengths, lasts[span])[free]
     ends[:-1] = np.minimum(ends[:-1], starts[1:])
-    return list(map(Word, starts.tolist(), pitches[free].tolist(), (ends - starts).tolist()))
+    return list(zip(starts.tolist(), pitches[free].tolist(), (ends - starts).tolist(), strict=True))
