@@ -20,7 +20,8 @@ def test_a_document_reads_back_however_it_was_saved(encoding):
 
 def test_events_are_put_in_order_and_the_key_respelled():
     notes = [{"pitch": 60, "start": 24.0, "duration": 6}, {"pitch": 62, "start": 0, "duration": 6}]
-    song = song_from_json(changed(key="am", melody=notes))
+    song = song_from_json(changed(key="am", melody=notes, style="Rock ", format=1.0))
+    assert (song.style, song.format) == ("rock", 1)
     assert (song.key, song.melody) == ("A minor", [Note(62, 0, 6), Note(60, 24, 6)])
 
 
@@ -33,6 +34,7 @@ def test_events_are_put_in_order_and_the_key_respelled():
         ({"chords": [{"symbol": "Q", "start": 0, "duration": 96}]}, "'Q' is not a chord"),
         ({"sections": [{"part": "verse", "label": "A", "bars": 300}] * 2}, "limit is 512"),
         ({"meter": "5"}, "not a metre"),
+        ({"style": "polka"}, "style"),
         ({"format": 2}, "format"),
         ({"melodie": []}, "melodie"),
     ],

@@ -65,7 +65,7 @@ class Section(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
 
 
 class Song(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    format: Literal[1] = 1
+    format: Annotated[int, Meta(ge=1, le=1)] = 1
     title: Annotated[str, Meta(max_length=200)] = ""
     key: str
     tempo: (
@@ -73,7 +73,7 @@ class Song(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         | Annotated[float, Meta(ge=SLOWEST, le=FASTEST)]
     )  # quarter notes a minute
     meter: str = "4/4"
-    ticks_per_beat: Literal[24] = 24
+    ticks_per_beat: Annotated[int, Meta(ge=BEAT, le=BEAT)] = BEAT
     style: str = "pop"  # of the arrangement
     sections: Annotated[list[Section], Meta(min_length=1)]
     chords: list[ChordSpan] = []  # a gap means no chord
@@ -134,7 +134,9 @@ def song_from_json(document: bytes | str) -> Song:
 
 
 def song_from_dict(document: object) -> Song:
-    """Check a user's document, put its events in order and respell its keys."""
+    """Check a user's document, put its events in order and respell its keys and style."""
+    from topline.music.arrange import parse_style  # the arranger imports this module
+
     try:
         song = msgspec.convert(document, Song, strict=False)
         song_to_json(song)  # half of a surrogate pair is JSON, but cannot be stored as text
@@ -145,6 +147,7 @@ def song_from_dict(document: object) -> Song:
     song = replace(
         song,
         key=str(parse_key(song.key)),
+        style=parse_style(song.style),
         sections=[replace(s, key=s.key and str(parse_key(s.key))) for s in song.sections],
         chords=sorted(song.chords, key=lambda span: span.start),
         melody=sorted(song.melody, key=lambda note: note.start),
