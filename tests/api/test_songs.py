@@ -2,6 +2,7 @@
 
 import io
 import json
+import signal
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 
@@ -155,3 +156,8 @@ def test_the_embedded_server_finishes_after_a_restart_what_it_had_accepted(tmp_p
     with Stack(environment) as stack:
         assert httpx.get(stack.url + place, headers=WAIT, timeout=90).json()["status"] == "done"
         assert httpx.get(f"{stack.url}/readyz").status_code == 200
+        httpx.post(
+            f"{stack.url}/v1/songs", json={"form": "verse:500"}, headers={"Prefer": "wait=0.3"}
+        )
+        stack.api.send_signal(signal.SIGINT)
+        assert stack.api.wait(30) == 0

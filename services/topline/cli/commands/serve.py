@@ -1,3 +1,6 @@
+import contextlib
+import os
+
 import click
 
 from topline.cli.services import database, start_embedded, start_logging
@@ -34,4 +37,8 @@ def command(port: int, host: str) -> None:
     address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
     click.echo(f"Topline is at {address} (the API is described at {address}/docs)")
     config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=10)
-    uvicorn.Server(config).run([listener])
+    with contextlib.suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])
+    if db.settings.embedded:
+        # Python's shutdown aborts if a worker thread is inside torch. Its jobs are safe as rows.
+        os._exit(0)
