@@ -68,3 +68,9 @@ def test_a_returning_section_costs_the_whole_song_model_little_and_the_papers_as
     ours, papers = (ready_model(model).score(song) for model in MODELS)
     assert ours.nats - ours.new_nats < 0.3 * ours.new_nats
     assert papers.nats == pytest.approx(2 * papers.new_nats)
+
+
+def test_the_longest_and_most_repetitive_song_is_scored():
+    drone = [Note(60, 6 * slot, 6) for slot in range(16 * 512)]
+    score = ready_model("topline").score(replace(song_of("verse:512"), melody=drone))
+    assert (score.notes, score.per_note < 0.1) == (8192, True)

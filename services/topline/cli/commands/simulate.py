@@ -6,12 +6,11 @@ import click
 from topline.cli.services import database
 from topline.errors import InputError, quoted
 from topline.files import write_whole
-from topline.music.search import MAX_ROUNDS
 
 
 @click.command(context_settings={"show_default": True})
 @click.option("--trials", type=click.IntRange(2, 10_000), default=100)
-@click.option("--rounds", type=click.IntRange(2, MAX_ROUNDS), default=50)
+@click.option("--rounds", type=click.IntRange(min=2), default=50)
 @click.option(
     "--condition",
     "conditions",
@@ -48,6 +47,10 @@ def command(
 
     Writes its Figures 3 and 4 and a table of every round, and prints what they show.
     """
+    from topline.music.search import MAX_ROUNDS
+
+    if rounds > MAX_ROUNDS:
+        raise InputError("rounds", f"a search has at most {MAX_ROUNDS}")
     from tqdm import tqdm
 
     from topline.preference.grid import phrases

@@ -122,7 +122,7 @@ def _describe_place(memory: Memory, lane: int, slot: int, cues: Cues, row: int) 
 def _squash(features: Any, rows: int) -> None:
     for feature in range(rows):
         for option in range(features.shape[1]):
-            features[feature, option] = SQUASH[int(features[feature, option])]
+            features[feature, option] = SQUASH[min(int(features[feature, option]), RECALL)]
 
 
 @kernel
