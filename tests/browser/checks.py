@@ -49,7 +49,7 @@ def assert_reachable(page):
 
 
 def hear_sound(page):
-    until(page, "probe.level > 0.02")
+    until(page, "probe.level > 0.02 || probe.sincePress.began")
 
 
 def hear_silence(page):
@@ -58,7 +58,8 @@ def hear_silence(page):
 
 def hear_pitch(page, pitch):
     """In any octave, since an overtone may be the strongest."""
-    until(page, f"probe.level > 0.02 && (probe.pitch() - {pitch}) % 12 === 0")
+    until(page, f"probe.sincePress.pitchClasses.has({pitch % 12})")
+    page.evaluate("probe.sincePress.pitchClasses.clear()")
 
 
 def downloaded(page, control):

@@ -2,6 +2,12 @@
 
 window.probe = { contexts: 0, heardAt: null, pressedAt: null, level: 0, analyser: null };
 
+// A short note can be over before a test looks, so what each press sets off is remembered.
+probe.sincePress = { began: false, pitchClasses: new Set() };
+for (const type of ["pointerdown", "keydown"]) {
+  addEventListener(type, () => (probe.sincePress = { began: false, pitchClasses: new Set() }), true);
+}
+
 for (const type of ["pointerup", "keydown"]) {
   addEventListener(type, (event) => (probe.pressedAt = event.timeStamp), true);
 }
@@ -15,8 +21,12 @@ AudioNode.prototype.connect = function (destination, ...rest) {
     probe.analyser = connect.call(this, analyser);
     setInterval(() => {
       analyser.getFloatTimeDomainData(wave);
+      const wasSounding = probe.level > 0.02;
       probe.level = wave.reduce((peak, value) => Math.max(peak, Math.abs(value)), 0);
-      if (probe.level > 0.02) probe.heardAt ??= performance.now();
+      if (probe.level <= 0.02) return;
+      probe.heardAt ??= performance.now();
+      probe.sincePress.began ||= !wasSounding;
+      probe.sincePress.pitchClasses.add(probe.pitch() % 12);
     }, 10);
   }
   return connect.call(this, destination, ...rest);

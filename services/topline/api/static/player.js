@@ -127,12 +127,23 @@ export class Player extends EventTarget {
     this.#faders.get(track)?.gain.setTargetAtTime(muted ? 0 : 1, this.#now, 0.01);
   }
 
-  /** @param {number} pitch Sound one note of the melody's instrument now. */
+  /** @type {{pitch: number, voice?: ReturnType<ReturnType<Player["wake"]>["sound"]>} | null} */
+  #audition = null;
+
+  /**
+   * Sound one note of the melody's instrument now. It replaces the last, or a drag would smear.
+   * @param {number} pitch
+   */
   async audition(pitch) {
     const stage = this.wake();
     const style = this.arrangement?.style ?? "pop";
-    await loadSounds(style, { Melody: [{ pitch }] }).catch(complain);
-    stage.sound(style, "Melody", { pitch }, [this.#now, this.#now + 0.25], stage.input);
+    this.#audition?.voice?.stop();
+    const asked = { pitch };
+    this.#audition = asked;
+    await loadSounds(style, { Melody: [asked] }).catch(complain);
+    if (this.#audition !== asked) return;
+    const span = /** @type {[number, number]} */ ([this.#now, this.#now + 0.25]);
+    this.#audition.voice = stage.sound(style, "Melody", asked, span, stage.input);
   }
 
   #changed() {
