@@ -19,7 +19,6 @@ from topline.melody.whole_song.memory import (
 )
 
 TRAITS = 24  # numbers that describe an echo; the last four depend on what is being chosen
-_FIXED = 7  # echoes that the form decides; the rest are searched for
 SQUASH = (np.log1p(np.arange(2048)) / 3).astype(np.float32)  # counts, brought near 0 to 2
 
 
@@ -29,7 +28,7 @@ def choose_echoes(memory: Memory, lane: int) -> None:
     cursor = memory.progress[lane].cursor
     here = slots[cursor]
     echoes[:] = 0
-    fixed = (
+    fixed = (  # the form decides these seven; the rest are searched for
         np.int64(here.last_lag),
         np.int64(here.first_lag if here.first_lag != here.last_lag else 0),
         np.int64(here.next_lag if here.section_end - cursor <= 2 * BAR_SLOTS else 0),  # a pickup
