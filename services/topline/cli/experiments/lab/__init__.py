@@ -1,0 +1,1 @@
+"""What the experiments share: their frame, their statistics and their figures."""
