@@ -1,6 +1,6 @@
 """From drafts to finished songs: the melody stage's work, as a plain function."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from msgspec.structs import replace
@@ -17,19 +17,27 @@ from topline.music.song import SIXTEENTH, Note, Song, single_line
 _REWRITES = 8  # of a passage that copies, before its last note is simply left out
 
 
-def fulfil(model: MelodyModel, orders: Sequence[tuple[Request, Song]]) -> list[Song]:
-    """Each song depends on its own request and draft alone."""
+def fulfil(
+    model: MelodyModel,
+    orders: Sequence[tuple[Request, Song]],
+    pause: Callable[[], None] = lambda: None,
+) -> list[Song]:
+    """Each song depends on its own request and draft alone.
+
+    `pause` is called every few milliseconds, so that a worker can fit in more urgent songs.
+    """
     briefs = [brief_of(request, song) for request, song in orders if isinstance(request, Singing)]
-    written = iter(zip(briefs, model.write(briefs) if briefs else [], strict=True))
+    written = iter(zip(briefs, model.write(briefs, pause) if briefs else [], strict=True))
     songs = []
     for request, song in orders:
+        pause()
         if isinstance(request, Score):
             notes, nats, *_ = model.score(song)
             score = {"model": model.card.reference, "notes": notes, "nats": round(nats, 3)}
             songs.append(replace(song, origin=song.origin | {"score": score}))
             continue
         brief, words = next(written)
-        melody, longest = _uncopied(model, brief, resolved(notes_of(words, brief), brief))
+        melody, longest = _uncopied(model, brief, resolved(notes_of(words, brief), brief), pause)
         facts: dict[str, object] = {"longest_match": longest}
         if stand_ins := model.stand_ins(song):
             facts["stand_ins"] = stand_ins
@@ -37,7 +45,9 @@ def fulfil(model: MelodyModel, orders: Sequence[tuple[Request, Song]]) -> list[S
     return songs
 
 
-def _uncopied(model: MelodyModel, brief: Brief, new: list[Note]) -> tuple[list[Note], int]:
+def _uncopied(
+    model: MelodyModel, brief: Brief, new: list[Note], pause: Callable[[], None]
+) -> tuple[list[Note], int]:
     """The whole melody and its longest match, once no run that has a new note is a copy.
 
     `topline` avoids copies as it writes. This catches those that end on a given note or on the
@@ -68,7 +78,7 @@ def _uncopied(model: MelodyModel, brief: Brief, new: list[Note]) -> tuple[list[N
             free=without(brief.free, without(brief.free, bars) + taken),
             seed=brief.seed + attempt * (MAX_SEED + 1),
         )
-        new = resolved(_merged(new, notes_of(model.write([again])[0], again)), brief)
+        new = resolved(_merged(new, notes_of(model.write([again], pause)[0], again)), brief)
 
 
 def _merged(notes: list[Note], others: list[Note]) -> list[Note]:

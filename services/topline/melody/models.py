@@ -54,7 +54,7 @@ class MelodyModel:
     def __init__(self, model: Model, device: torch.device) -> None:
         self.card, self.copies = model.card, CopyIndex(model.copy_index)
         self.network = network = network_of(model).to(device).requires_grad_(False)
-        self.write: Callable[[Sequence[Brief]], list[Written]]
+        self.write: Callable[[Sequence[Brief], Callable[[], None]], list[Written]]
         self._section_nats: SectionNats
         if isinstance(network, whole_network.Network):
             self.write = whole_sampler.Sampler(network, self.copies).write

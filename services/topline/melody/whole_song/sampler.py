@@ -1,7 +1,7 @@
 """Writing many songs at once. When a song ends, the next takes over its row of the batch."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
 import numpy as np
@@ -35,8 +35,10 @@ class Sampler:
         self._manners = network.manners.cpu().numpy().view(MANNER)[:, 0]
         self._steps = steps_of(network)
 
-    def write(self, briefs: Sequence[Brief]) -> list[Written]:
-        """The new words for each brief."""
+    def write(
+        self, briefs: Sequence[Brief], pause: Callable[[], None] = lambda: None
+    ) -> list[Written]:
+        """The new words for each brief. `pause` is called between steps, and may write too."""
         tries = [
             (index, stream)
             for index, brief in enumerate(briefs)
@@ -44,7 +46,7 @@ class Sampler:
         ]
         tries.sort(key=lambda attempt: -briefs[attempt[0]].song.bars)  # the batch then ends evenly
         best: list[tuple[float, Written]] = [(-math.inf, [])] * len(briefs)
-        for (index, stream), fit, words in self.sing(briefs, tries):
+        for (index, stream), fit, words in self.sing(briefs, tries, pause):
             # Gumbel noise makes the choice a draw in proportion to each try's likelihood.
             luck = -math.log(-math.log(uniform(briefs[index].seed, stream, 0)))
             best[index] = max(best[index], (fit + luck, words))
@@ -64,7 +66,10 @@ class Sampler:
 
     @torch.inference_mode()
     def sing(
-        self, briefs: Sequence[Brief], tries: list[tuple[int, int]]
+        self,
+        briefs: Sequence[Brief],
+        tries: list[tuple[int, int]],
+        pause: Callable[[], None] = lambda: None,
     ) -> Iterator[tuple[tuple[int, int], float, Written]]:
         """Each try, a brief's index and a stream of draws, with its fit and its words."""
         rows, slots = min(LANES, len(tries)), max(slots_in(brief.song) for brief in briefs)
@@ -91,7 +96,7 @@ class Sampler:
         state = self._network.tilts.new_zeros(2, rows, self._network.lstm.hidden_size)
         cues = [empty_cues(choice, rows) for choice in CHOICES]
         while len(lanes):
-            over = self._until_a_song_ends(memory, takes, lanes, state, cues)
+            over = self._until_a_song_ends(memory, takes, lanes, state, cues, pause)
             state[:, over] = 0
             going_on = np.ones(len(lanes), bool)
             for row, lane in zip(over.tolist(), lanes[over].tolist(), strict=True):
@@ -100,7 +105,13 @@ class Sampler:
             lanes, state = lanes[going_on], state[:, going_on]
 
     def _until_a_song_ends(
-        self, memory: Memory, takes: draws.Takes, lanes: np.ndarray, state: Tensor, cues: list[Cues]
+        self,
+        memory: Memory,
+        takes: draws.Takes,
+        lanes: np.ndarray,
+        state: Tensor,
+        cues: list[Cues],
+        pause: Callable[[], None],
     ) -> np.ndarray:
         """Returns the rows that ended. `state` is the LSTM's, and is updated in place."""
         cues = [Cues(*(array[: len(lanes)] for array in arrays)) for arrays in cues]
@@ -117,6 +128,7 @@ class Sampler:
         with torch.jit.optimized_execution(False):  # type: ignore[attr-defined]
             over = np.zeros(len(lanes), bool)
             while True:
+                pause()
                 draws.cue_onsets(memory, lanes, cues[0])
                 draws.draw_onsets(memory, takes, lanes, logits(0), cues[1])
                 draws.draw_pitches(memory, takes, lanes, logits(1), cues[2])

@@ -5,7 +5,7 @@ take one step. Only words that start later can follow, and they are one slice of
 so on average under half of the output layer is computed.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -42,8 +42,10 @@ class Sampler:
         self._later = self._words[:, 0].searchsorted(np.arange(_POSITIONS + 1))
 
     @torch.inference_mode()
-    def write(self, briefs: Sequence[Brief]) -> list[Written]:
-        """The new words for each brief."""
+    def write(
+        self, briefs: Sequence[Brief], pause: Callable[[], None] = lambda: None
+    ) -> list[Written]:
+        """The new words for each brief. `pause` is called between steps, and may write too."""
         asked = [
             (index, condition)
             for index, brief in enumerate(briefs)
@@ -57,7 +59,7 @@ class Sampler:
         seed, low, high = np.array([(b.seed, *(b.range or PIANO)) for b in briefs])[owner].T
         limits = np.stack([seed, start, self._later[slots], low - shift, high - shift], 1)
         temperatures = np.array([brief.temperature for brief in briefs], np.float32)[owner]
-        chosen = self._sentences([condition for _, condition in asked], limits, temperatures)
+        chosen = self._sentences([condition for _, condition in asked], limits, temperatures, pause)
 
         rows, positions = np.nonzero(chosen != _NOTHING)
         _, pitches, lengths = self._words[chosen[rows, positions]].T
@@ -68,7 +70,9 @@ class Sampler:
             for brief, first, last in zip(briefs, edges, edges[1:], strict=False)
         ]
 
-    def _sentences(self, asked: list[Condition], limits: Any, temperatures: Any) -> Any:
+    def _sentences(
+        self, asked: list[Condition], limits: Any, temperatures: Any, pause: Callable[[], None]
+    ) -> Any:
         """(sentences, positions): the word that starts at each position."""
         network, chosen = self._network, np.full((len(asked), _POSITIONS), _NOTHING)
         # The state in which a sentence begins depends on its condition alone.
@@ -90,6 +94,7 @@ class Sampler:
         for rows in _in_pieces(np.arange(len(asked))):
             draw(rows, openings[which[rows]], 0)
         for position in range(_POSITIONS - 1):
+            pause()
             first = self._later[position + 1]
             weights, bias = network.out.weight[first:].T, network.out.bias[first:]
             for rows in _in_pieces(np.flatnonzero(chosen[:, position] != _NOTHING)):
