@@ -8,6 +8,7 @@ from celery import Celery
 from topline.settings import Settings
 
 LOOK = "topline.look"  # the only task; its argument is the queue to look at
+_MOST_UNREAD = 16  # messages in a queue; more would only fill Redis while the workers are busy
 log = logging.getLogger(__name__)
 
 
@@ -53,6 +54,8 @@ class Announcer:
                 self._changed.wait_for(lambda: self._queues)
                 queue = self._queues.pop()
             try:
-                self._app.send_task(LOOK, (queue,), queue=queue)
+                with self._app.producer_or_acquire() as producer:
+                    if producer.channel.queue_declare(queue).message_count < _MOST_UNREAD:
+                        self._app.send_task(LOOK, (queue,), queue=queue, producer=producer)
             except Exception as error:  # each broker has its own errors, and none is fatal here
                 log.warning("could not announce %s: %s", queue, error)
