@@ -57,27 +57,48 @@ def ended(process: subprocess.Popen[str]) -> Iterator[subprocess.Popen[str]]:
             process.kill()
 
 
+class Postgres(ExitStack):
+    """A throwaway server. `url` names no database."""
+
+    def __init__(self, *options: str, password: str = "") -> None:
+        super().__init__()
+        self.port = free_port()
+        self.url = f"postgresql://topline@127.0.0.1:{self.port}"
+        self._user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
+        self._folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
+        if self._user:
+            shutil.chown(self._folder, self._user)
+        (self._folder / "password").write_text(password)
+        access = ["-A", "scram-sha-256", "--pwfile", "password"] if password else ["-A", "trust"]
+        self._run("initdb", "-U", "topline", *access, "-E", "UTF8", "--no-sync")
+        self._options = (
+            f"-p {self.port} -h 127.0.0.1 -k '' -c max_connections=200 {' '.join(options)}"
+        )
+        self.start()
+        self.callback(self.crash)
+
+    def start(self) -> None:
+        self._run("pg_ctl", "start", "-w", "-o", self._options, "-l", "log")
+
+    def crash(self) -> None:
+        """Stop with no checkpoint, so that the next start must replay the log."""
+        if (self._folder / "data/postmaster.pid").exists():
+            self._run("pg_ctl", "stop", "-m", "immediate")
+
+    def _run(self, program: str, *arguments: str) -> None:
+        programs = postgres_programs()
+        assert programs
+        command = [str(programs / program), "-D", "data", *arguments]
+        subprocess.run(
+            command, user=self._user, cwd=self._folder, check=True, stdout=subprocess.DEVNULL
+        )
+
+
 @contextmanager
 def postgres_server() -> Iterator[str]:
     """The URL of a throwaway server, without a database's name."""
-    programs, port = postgres_programs(), free_port()
-    assert programs
-    user = "postgres" if os.geteuid() == 0 else None  # Postgres refuses to run as root
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
-
-        def run(program: str, *arguments: str) -> None:
-            command = [str(programs / program), "-D", folder, *arguments]
-            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-
-        run("initdb", "-U", "topline", "-A", "trust", "-E", "UTF8", "--no-sync")
-        options = f"-p {port} -h 127.0.0.1 -k '' -c max_connections=200"
-        run("pg_ctl", "start", "-w", "-o", options, "-l", f"{folder}/log")
-        try:
-            yield f"postgresql://topline@127.0.0.1:{port}"
-        finally:
-            run("pg_ctl", "stop", "-m", "immediate")
+    with Postgres() as server:
+        yield server.url
 
 
 def new_database(server: str) -> str:
@@ -97,11 +118,16 @@ def redis_server(port: int | None = None) -> Iterator[str]:
         yield f"redis://127.0.0.1:{port}/0"
 
 
+def with_settings(environment: Environment) -> Environment:
+    """This process's environment, with these settings in place of the user's own."""
+    inherited = {name: v for name, v in os.environ.items() if not name.startswith("TOPLINE_")}
+    return inherited | environment
+
+
 @contextmanager
 def topline(environment: Environment, *arguments: str) -> Iterator[subprocess.Popen[str]]:
-    inherited = {name: v for name, v in os.environ.items() if not name.startswith("TOPLINE_")}
     process = subprocess.Popen(
-        [TOPLINE, *arguments], env=inherited | environment, stdout=subprocess.PIPE, text=True
+        [TOPLINE, *arguments], env=with_settings(environment), stdout=subprocess.PIPE, text=True
     )
     with ended(process):
         yield process

@@ -1,5 +1,6 @@
 """A Celery worker that serves some stages."""
 
+import faulthandler
 import logging
 import threading
 from collections.abc import Sequence
@@ -15,16 +16,31 @@ from topline.store.database import Database
 log = logging.getLogger(__name__)
 
 
-def run_worker(db: Database, stages: Sequence[Stage[Any]]) -> None:
-    """Serve until stopped. On SIGTERM the batch in hand is finished first."""
+def run_worker(db: Database, stages: Sequence[Stage[Any]], timeout: float = 0) -> None:
+    """Serve until stopped. On SIGTERM the batch in hand is finished first.
+
+    A batch that takes `timeout` seconds ends the process, which would otherwise renew its lease
+    for ever. The jobs are then tried again like those of any dead worker.
+    """
     # Each thread needs an app of its own: with a shared one, only the last queue is consumed.
     app = celery_app(db.settings)
     app.set_current()
 
+    def work(stage: Stage[Any]) -> bool:
+        if state.should_stop is not None:
+            return False
+        if timeout:
+            faulthandler.dump_traceback_later(timeout, exit=True)
+        try:
+            return work_batch(db, stage)
+        finally:
+            if timeout:
+                faulthandler.cancel_dump_traceback_later()
+
     def look(_queue: str) -> None:
         try:
             # Stages take turns, so that a long queue does not starve its neighbour.
-            while state.should_stop is None and sum(work_batch(db, stage) for stage in stages):
+            while sum(map(work, stages)):
                 pass
         except OperationalError as error:
             log.warning("the database is away: %s", error.orig)

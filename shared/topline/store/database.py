@@ -13,7 +13,10 @@ from sqlalchemy.exc import ArgumentError
 from topline.errors import InputError
 from topline.settings import Settings
 
+_MIGRATIONS = Path(__file__).with_name("migrations")
 _MIGRATION_LOCK = 0x70_9117E
+# Without these, a server that vanishes in a failover is waited for for two hours.
+_KEEPALIVES = {"keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 30_000}
 
 
 class Database:
@@ -51,13 +54,34 @@ class Database:
         from alembic.config import Config
 
         config = Config()
-        folder = Path(__file__).with_name("migrations")
-        config.set_main_option("script_location", str(folder).replace("%", "%%"))
-        with self.write() as connection:
-            if not self._is_sqlite:
+        config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+        with self._writer, self.engine.begin() as connection:
+            if self._is_sqlite:
+                # It alters a table by dropping it for a copy, which would cascade to others' rows.
+                connection.detach()
+                connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
                 connection.execute(text(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"))
+            revisions(connection)
             config.attributes["connection"] = connection
             command.upgrade(config, revision)
+
+
+def revisions(connection: Connection) -> tuple[str | None, str]:
+    """That of the tables, and the newest known. Tables from a later release are refused."""
+    from alembic.migration import MigrationContext
+    from alembic.script import ScriptDirectory
+
+    known = [script.revision for script in ScriptDirectory(_MIGRATIONS).walk_revisions()]
+    stored = MigrationContext.configure(connection).get_current_revision()
+    if stored and stored not in known:
+        raise InputError(
+            "database",
+            f"a newer Topline has brought it to revision {stored}, and this one knows only up to "
+            f"{known[0]}; run the newer one, or restore a backup from before the upgrade",
+        )
+    return stored, known[0]
 
 
 def open_database(
@@ -91,7 +115,7 @@ def _engine(settings: Settings) -> Engine:
         url.set(drivername="postgresql+psycopg"),
         pool_pre_ping=True,
         pool_size=10,
-        connect_args={"connect_timeout": 5},
+        connect_args={"connect_timeout": 5, **_KEEPALIVES},
     )
 
 
