@@ -42,15 +42,14 @@ def _error_rates() -> Iterator[Figure]:
         ("turing", 2, 40, 20),
         ("paired", 2, 500, 100),
         ("paired", 2, 500, 20),
+        ("paired", 3, 30, 16),
     ):
-        ours, single, pooled = false_positives(
-            design_of(kind, systems, raters, 10, songs), STUDIES, 1
-        )
+        design = design_of(kind, systems, raters, 10, songs)
+        ours, by_holm, single, pooled = false_positives(design, STUDIES, 1)
         name = f"{kind}, {systems} systems, {raters} raters, {songs} songs"
         yield Figure(f"false positives: {name}", 100 * ours, "%", at_least=3, at_most=7)
-        yield Figure(
-            "  each test, before Holm's correction", 100 * single, "%", at_least=3, at_most=7
-        )
+        yield Figure("  each test, before the correction", 100 * single, "%", at_least=3, at_most=7)
+        yield Figure("  by Holm's correction", 100 * by_holm, "%")
         yield Figure("  by the pooled χ²", 100 * pooled, "%")
 
 
@@ -65,7 +64,9 @@ def _power() -> Iterator[Figure]:
     yield Figure(
         f"power for {100 * effect:.1f} points, as `study check` gives it", 100 * predicted, "%"
     )
-    yield Figure("  in simulated studies", 100 * sum(f.p_holm < 0.05 for f in found) / STUDIES, "%")
+    yield Figure(
+        "  in simulated studies", 100 * sum(f.p_adjusted < 0.05 for f in found) / STUDIES, "%"
+    )
     covered = sum(f.estimate.low <= effect <= f.estimate.high for f in found)
     yield Figure("  95% intervals that hold the effect", 100 * covered / STUDIES, "%")
 

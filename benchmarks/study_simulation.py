@@ -1,6 +1,8 @@
 """Whole simulated studies, through the real assignment and the real analysis."""
 
 from collections.abc import Iterator
+from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -52,12 +54,25 @@ def findings(design: Design, trials: Trials) -> tuple[list[Finding], list[float]
     return [f for m in matches for f in m.findings.values()], [m.pooled.p for m in matches]
 
 
-def false_positives(design: Design, studies: int, seed: int) -> tuple[float, float, float]:
-    """With no effect: the share of studies that claim any, of single tests, and of pooled χ²s."""
-    ours = single = pooled = 0.0
+class FalsePositives(NamedTuple):
+    """Shares of studies with no effect that claim any."""
+
+    ours: float
+    by_holm: float
+    single: float  # of tests, uncorrected
+    pooled: float
+
+
+def false_positives(design: Design, studies: int, seed: int) -> FalsePositives:
+    alpha, claims = design.analysis.alpha, []
     for trials in simulated(design, np.zeros(len(design.conditions)), studies, seed):
         found, p_values = findings(design, trials)
-        ours += any(finding.verdict.startswith("different") for finding in found)
-        single += sum(finding.estimate.p < design.analysis.alpha for finding in found) / len(found)
-        pooled += min(p_values) < design.analysis.alpha
-    return ours / studies, single / studies, pooled / studies
+        claims.append(
+            (
+                any(finding.verdict.startswith("different") for finding in found),
+                any(finding.p_holm < alpha for finding in found),
+                fmean(finding.estimate.p < alpha for finding in found),
+                min(p_values) < alpha,
+            )
+        )
+    return FalsePositives(*np.mean(claims, 0).tolist())

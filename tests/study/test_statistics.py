@@ -14,10 +14,18 @@ from benchmarks.study_simulation import design_of, false_positives, findings, si
 from topline.study.outlook import outlook_of
 from topline.study.statistics import classical
 from topline.study.statistics.bradley_terry import strengths
-from topline.study.statistics.clustered import Clusters, Estimate, detection, difference, share
+from topline.study.statistics.clustered import (
+    Clusters,
+    Estimate,
+    correlation_root,
+    detection,
+    difference,
+    influence_on_share,
+    share,
+)
 from topline.study.statistics.creativity import support_index
 from topline.study.statistics.power import power
-from topline.study.statistics.verdicts import holm, judge
+from topline.study.statistics.verdicts import holm, judge, max_t
 
 
 @pytest.fixture(scope="module")
@@ -107,6 +115,42 @@ def test_holm_matches_statsmodels():
     assert holm([0.01, np.nan]) == approx([0.02, np.nan], nan_ok=True)
 
 
+def test_max_t_matches_scipys_multivariate_normal_at_each_step():
+    correlation = np.array([[1, 0.9, -0.4], [0.9, 1, -0.2], [-0.4, -0.2, 1]])
+    p = [0.04, 0.01, 0.03]
+
+    def any_beyond(test, standing):
+        edge = np.full(len(standing), stats.norm.isf(p[test] / 2))
+        normal = stats.multivariate_normal(cov=correlation[np.ix_(standing, standing)])
+        return 1 - normal.cdf(edge, lower_limit=-edge)
+
+    first, second = any_beyond(1, [0, 1, 2]), any_beyond(2, [0, 2])
+    assert max_t(p, np.linalg.cholesky(correlation)) == approx([second, first, second], abs=0.003)
+
+
+def test_max_t_counts_copies_of_one_test_once_and_an_unknown_test_in_full():
+    assert max_t([0.03] * 3, np.eye(3)[[0, 0, 0]]) == approx([0.03] * 3, abs=0.002)
+    assert max_t([np.nan, 0.03], np.eye(2)) == approx([np.nan, 0.059], abs=0.002, nan_ok=True)
+    assert max_t([1e-9], np.eye(1)) == [1e-9]
+
+
+def test_the_correlation_of_two_shares_matches_statsmodels(votes):
+    yes, _, clusters = votes
+    half = np.arange(4000) % 2 == 0
+    influences = [influence_on_share(yes, among) for among in (half, ~half, half & ~half)]
+    root = correlation_root(influences, clusters)
+    theirs = clustered(sm.OLS(yes * 1.0, np.column_stack([half, ~half]) * 1.0), clusters)
+    expected = theirs.cov_params()[0, 1] / theirs.bse.prod()
+    assert (root @ root.T)[0] == approx([1, expected, 0], abs=1e-4)
+
+
+def test_d_prime_has_no_interval_when_a_system_is_never_mistaken(votes):
+    yes, group, clusters = votes
+    sensitivity, _ = detection(yes & group, group, ~group, clusters, 0.05)
+    assert sensitivity.value > 3
+    assert np.isnan(sensitivity.high)
+
+
 def test_the_paired_test_and_equivalence_match_scipy_and_statsmodels():
     gains = np.random.default_rng(2).normal(1, 6, 24)
     ours, theirs = classical.paired_t(gains, 0.05), stats.ttest_1samp(gains, 0)
@@ -158,9 +202,9 @@ def test_the_support_index_weighs_each_factor_by_its_count():
 @pytest.mark.parametrize("kind", ["turing", "paired"])
 def test_about_one_in_twenty_studies_without_an_effect_claims_one(kind):
     studies = 1000 if kind == "turing" else 300
-    ours, _, pooled = false_positives(design_of(kind, 2, 100, 10, 30), studies, 1)
-    assert 0.03 <= ours <= 0.07
-    assert pooled > 0.15
+    claims = false_positives(design_of(kind, 2, 100, 10, 30), studies, 1)
+    assert 0.03 <= claims.ours <= 0.07
+    assert claims.pooled > 0.15
 
 
 @pytest.mark.parametrize("people", [8, 24, 200])
@@ -176,7 +220,9 @@ def test_the_promised_power_is_what_simulated_studies_have():
     fixed = design.analysis.model_copy(update={"effect": 2 * true_share(0.25) - 1, "margin": 0.14})
     design = design.model_copy(update={"analysis": fixed})
     promised = outlook_of(design, 30, [])
-    found = [findings(design, t)[0][0].p_holm < 0.05 for t in simulated(design, log_odds, 300, 1)]
+    found = [
+        findings(design, t)[0][0].p_adjusted < 0.05 for t in simulated(design, log_odds, 300, 1)
+    ]
     assert np.mean(found) == approx(promised.power_to_find_effect, abs=0.08)
     null = simulated(design, np.zeros(2), 300, 2)
     alike = [findings(design, trials)[0][0].p_equivalence < 0.05 for trials in null]

@@ -10,7 +10,15 @@ from topline.study.questions import EXPERTISE
 from topline.study.report.trials import Trials
 from topline.study.statistics.bradley_terry import strengths
 from topline.study.statistics.classical import ChiSquare, even_split
-from topline.study.statistics.clustered import Clusters, Estimate, Mask, difference, share
+from topline.study.statistics.clustered import (
+    Clusters,
+    Estimate,
+    Mask,
+    correlation_root,
+    difference,
+    influence_on_share,
+    share,
+)
 from topline.study.statistics.verdicts import Finding, judge
 from topline.study.steps import ASPECTS
 
@@ -55,20 +63,23 @@ def analyse(design: Design, trials: Trials) -> Paired:
 
 def matches(design: Design, trials: Trials) -> list[Match]:
     """Every two systems on every aspect, as one family."""
-    fixed, found = design.analysis, []
+    fixed, found, influences = design.analysis, [], []
+    votes = _earlier_won(trials)
     for first, second in design.conditions:
         met = (trials.left == first) & (trials.right == second)
-        own = trials.where(met | (trials.left == second) & (trials.right == first))
+        met |= (trials.left == second) & (trials.right == first)
+        own = trials.where(met)
+        influences += [influence_on_share(aspect, met) for aspect in votes.T]
         groups = {level: own.where(own.expertise == i) for i, level in enumerate(EXPERTISE)}
         shares = {level: _shares(g, fixed.alpha) for level, g in (groups | {"all": own}).items()}
-        won = _earlier_won(own)
+        won = votes[met]
         names = design.systems[first].name, design.systems[second].name
         found.append(Match(*names, {}, shares, even_split(int(won.sum()), won.size)))
     family = list(product(found, ASPECTS))
     estimates = [match.shares["all"][aspect] for match, aspect in family]
-    for (match, aspect), finding in zip(
-        family, judge(estimates, 0.5, fixed.margin, fixed.alpha), strict=True
-    ):
+    root = correlation_root(influences, trials.clusters)
+    findings = judge(estimates, 0.5, fixed.margin, fixed.alpha, root)
+    for (match, aspect), finding in zip(family, findings, strict=True):
         match.findings[aspect] = finding
     return found
 

@@ -9,7 +9,13 @@ from topline.study.design import Design
 from topline.study.questions import CONFIDENCE, EXPERTISE
 from topline.study.report.trials import Trials
 from topline.study.statistics.classical import ChiSquare, independence
-from topline.study.statistics.clustered import Estimate, detection, difference
+from topline.study.statistics.clustered import (
+    Estimate,
+    correlation_root,
+    detection,
+    difference,
+    influence_on_share,
+)
 from topline.study.statistics.verdicts import Finding, judge
 
 
@@ -71,6 +77,9 @@ def contrasts(design: Design, trials: Trials) -> list[Contrast]:
     pairs = list(combinations(sorted(range(len(systems)), key=lambda s: not systems[s].human), 2))
     groups = [(trials.left == first, trials.left == second) for first, second in pairs]
     gaps = [difference(human, *two, trials.clusters, fixed.alpha) for two in groups]
+    influences = [influence_on_share(human, a) - influence_on_share(human, b) for a, b in groups]
+    root = correlation_root(influences, trials.clusters)
+    findings = judge(gaps, 0, fixed.margin, fixed.alpha, root)
     return [
         Contrast(
             systems[first].name,
@@ -79,7 +88,5 @@ def contrasts(design: Design, trials: Trials) -> list[Contrast]:
             *detection(human, *two, trials.clusters, fixed.alpha),
             independence(np.array([np.bincount(human[own], minlength=2) for own in two], float)),
         )
-        for (first, second), two, finding in zip(
-            pairs, groups, judge(gaps, 0, fixed.margin, fixed.alpha), strict=True
-        )
+        for (first, second), two, finding in zip(pairs, groups, findings, strict=True)
     ]

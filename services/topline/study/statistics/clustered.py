@@ -5,6 +5,7 @@ either one-way variance. Tests and intervals use t, with one less than the small
 clusters. What the data cannot tell is NaN.
 """
 
+from collections.abc import Sequence
 from math import nan, sqrt
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from scipy.special import ndtri, stdtr, stdtrit
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Codes = NDArray[np.integer[Any]]
+_NO_SPREAD = 1e-20  # a variance that is only rounding
 
 
 class Clusters(NamedTuple):
@@ -38,20 +40,41 @@ class Estimate(Struct, frozen=True):
     p: float = nan  # two-sided: against one half for a share, otherwise against 0
 
 
+def influence_on_share(yes: Mask, among: Mask) -> Floats:
+    """Each answer's part in the error of the share of yes `among` some of them."""
+    count = max(among.sum(), 1)
+    parts: Floats = among * (yes - yes[among].sum() / count) / count
+    return parts
+
+
 def standard_error(influence: Floats, clusters: Clusters) -> tuple[float, int]:
     """With its degrees of freedom. `influence` is each answer's part in the estimate's error."""
+    (by_rater, by_song, by_both), fewest = _covariances([influence], clusters)
+    if fewest < 2:
+        return nan, 0
+    variance = np.max([by_rater + by_song - by_both, by_rater, by_song])
+    # Unanimous answers show no spread, which is not to be certain: one cluster might have differed.
+    return sqrt(variance) if variance > _NO_SPREAD else 1 / fewest, fewest - 1
+
+
+def correlation_root(influences: Sequence[Floats], clusters: Clusters) -> Floats:
+    """R, with R @ R.T the correlation of some estimates. One with no spread is independent."""
+    (by_rater, by_song, by_both), _ = _covariances(influences, clusters)
+    sizes, directions = np.linalg.eigh(by_rater + by_song - by_both)
+    root: Floats = directions * np.sqrt(sizes.clip(_NO_SPREAD))
+    return root / np.linalg.norm(root, axis=1, keepdims=True)
+
+
+def _covariances(influences: Sequence[Floats], clusters: Clusters) -> tuple[list[Floats], int]:
+    """Clustered by rater, by song and by their pairs; and the smallest count of clusters."""
     raters, songs = clusters
     both = np.unique(raters * (songs.max(initial=0) + 1) + songs, return_inverse=True)[1]
-    counts = [int(np.count_nonzero(np.bincount(codes))) for codes in (raters, songs, both)]
-    if min(counts) < 2:
-        return nan, 0
-    by_rater, by_song, by_both = (
-        np.square(np.bincount(codes, influence)).sum() * count / (count - 1)
-        for codes, count in zip((raters, songs, both), counts, strict=True)
-    )
-    variance = max(by_rater + by_song - by_both, by_rater, by_song)
-    # Unanimous answers show no spread, which is not to be certain: one cluster might have differed.
-    return sqrt(variance) if variance > 1e-20 else 1 / min(counts), min(counts) - 1
+    covariances, counts = [], []
+    for codes in (raters, songs, both):
+        sums = np.array([np.bincount(codes, influence) for influence in influences])
+        counts.append(int(np.count_nonzero(np.bincount(codes))))
+        covariances.append(sums @ sums.T * counts[-1] / max(counts[-1] - 1, 1))
+    return covariances, min(counts)
 
 
 def t_estimate(n: int, value: float, se: float, df: float, alpha: float) -> Estimate:
@@ -99,6 +122,9 @@ def detection(
         _of_two_shares(z @ weights, tuple(slopes * weights), yes, (signal, noise), clusters, alpha)
         for weights in (np.array([1, -1]), np.array([-0.5, -0.5]))
     )
+    if any(yes[group].all() or not yes[group].any() for group in (signal, noise)):
+        # A rate of 0 or 1 has an infinite z, so nothing bounds the estimates.
+        return Estimate(sensitivity.n, sensitivity.value), Estimate(criterion.n, criterion.value)
     return sensitivity, criterion
 
 
@@ -111,9 +137,7 @@ def _of_two_shares(
     alpha: float,
 ) -> Estimate:
     """The delta method, for a function of the shares in two groups."""
-    influence = np.zeros(len(yes))
-    for slope, group in zip(slopes, groups, strict=True):
-        influence[group] = slope * (yes[group] - yes[group].mean()) / group.sum()
+    influence = np.dot(slopes, [influence_on_share(yes, group) for group in groups])
     used = groups[0] | groups[1]
     n = int(used.sum())
     # A group heard by one rater, or on one song, hides that source of spread.

@@ -1,7 +1,8 @@
 """What a study can show, worked out before it runs.
 
 Raters and songs are assumed to move the log-odds of an answer by SPREAD each, anew under each
-condition. Every test is held to the strictest level that Holm's correction can ask.
+condition. Every test is held to the strictest level that the correction of a family can ask, so
+with several tests the power is a lower bound.
 
 The API runs this and has no memory to spare for SciPy, so t comes from the series in Abramowitz and
 Stegun, 26.7.5 and 26.7.10.
