@@ -13,6 +13,7 @@ from sqlalchemy.exc import ArgumentError
 from topline.errors import InputError
 from topline.settings import Settings
 
+SQLITE_FILE = "topline.db"
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _MIGRATION_LOCK = 0x70_9117E
 # Without these, a server that vanishes in a failover is waited for for two hours.
@@ -99,7 +100,7 @@ def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.I
 
 def _engine(settings: Settings) -> Engine:
     if settings.database_url is None:
-        url = URL.create("sqlite", database=str(settings.folder() / "topline.db"))
+        url = URL.create("sqlite", database=str(settings.folder() / SQLITE_FILE))
         engine = create_engine(url, connect_args={"timeout": 30}, max_overflow=-1)
         event.listen(engine, "connect", _prepare_sqlite)
         return engine
