@@ -10,6 +10,7 @@ import httpx
 import numpy as np
 
 from benchmarks.analysis import data_folder
+from benchmarks.preference_stock import rounds_to, stock_qeubo, stock_round
 from benchmarks.report import Figure
 from tests.stack import Stack, new_database, postgres_server, redis_server
 from topline.ingest.datasets import DATASETS
@@ -20,7 +21,6 @@ from topline.preference.optimiser import STOPS, Optimiser, shipped_optimiser
 from topline.preference.simulation import trial
 from topline.preference.simulation.distance import divergence
 from topline.preference.simulation.methods import at_stop, random_search
-from topline.preference.simulation.stock import stock_qeubo, stock_round
 from topline.preference.space import Frame
 from topline.preference.training import hooks, reconstructed
 
@@ -111,8 +111,8 @@ def against_stock(optimiser: Optimiser) -> Iterator[Figure]:
         )
         reached = stock.mean(0).min()
         yield Figure(f"{name} chooser: stock qEUBO's best mean distance", reached)
-        yield Figure(f"{name} chooser: stock's rounds to it", trial.rounds_to(stock, reached))
-        yield Figure(f"{name} chooser: our rounds to it", trial.rounds_to(ours, reached))
+        yield Figure(f"{name} chooser: stock's rounds to it", rounds_to(stock, reached))
+        yield Figure(f"{name} chooser: our rounds to it", rounds_to(ours, reached))
         yield Figure(f"{name} chooser: fewer rounds than stock", _fewer(ours, stock), "×", goal)
         draws = np.random.default_rng(0).integers(RACES, size=(2000, RACES))
         low, high = np.percentile([_fewer(ours[d], stock[d]) for d in draws], [2.5, 97.5])
@@ -122,7 +122,7 @@ def against_stock(optimiser: Optimiser) -> Iterator[Figure]:
 
 def _fewer(ours: Floats, stock: Floats) -> float:
     reached = stock.mean(0).min()
-    return trial.rounds_to(stock, reached) / trial.rounds_to(ours, reached)
+    return rounds_to(stock, reached) / rounds_to(ours, reached)
 
 
 def speed(optimiser: Optimiser) -> Iterator[Figure]:

@@ -5,11 +5,11 @@ import pytest
 from PIL import Image
 from tslearn.metrics import cdist_soft_dtw_normalized
 
+from benchmarks.preference_stock import rounds_to, stock_round
 from topline.preference.history import History
 from topline.preference.simulation import report, trial
 from topline.preference.simulation.distance import GAMMA, divergence, series_of
 from topline.preference.simulation.methods import random_search
-from topline.preference.simulation.stock import stock_round
 
 
 def test_the_distance_is_tslearns_divergence_and_zero_for_equal_melodies(optimiser):
@@ -32,7 +32,7 @@ def test_an_exact_chooser_never_loses_ground_and_a_noisy_one_does(optimiser):
 
 @pytest.mark.parametrize(("goal", "rounds"), [(9, 1), (8, 1), (6, 1.5), (2, 3), (1, np.inf)])
 def test_rounds_to_a_distance_are_interpolated(goal, rounds):
-    assert trial.rounds_to(np.array([[8.0, 4, 2, 3]]), goal) == rounds
+    assert rounds_to(np.array([[8.0, 4, 2, 3]]), goal) == rounds
 
 
 @pytest.mark.parametrize(("lead", "verdict"), [(5, "yes"), (0, "not shown"), (-5, "no")])

@@ -1,1 +1,1 @@
-"""The paper's simulated experiment, and the rivals that the optimiser is measured against."""
+"""The simulated experiment of Zhou et al. 2021."""

@@ -8,11 +8,13 @@ from functools import lru_cache
 
 import numpy as np
 from scipy.spatial.distance import cdist
-from tslearn.metrics.soft_dtw_fast import _njit_soft_dtw
+from tslearn.backend import instantiate_backend
+from tslearn.metrics import SoftDTW
 
-from topline.preference.grid import REST, STEPS, Floats, Grids, contour
+from topline.preference.grid import REST, Floats, Grids, contour
 
 GAMMA = 1.0
+_NUMPY = instantiate_backend("numpy")  # finding it anew costs five times as much as a distance
 
 
 def series_of(grid: Grids) -> Floats:
@@ -37,7 +39,4 @@ def _prepared(grid: bytes) -> tuple[Floats, float]:
 
 
 def _soft_dtw(a: Floats, b: Floats) -> float:
-    # The kernel of `tslearn.metrics.soft_dtw`, whose checks cost ten times as much as it does.
-    table = np.zeros((STEPS + 2, STEPS + 2))
-    _njit_soft_dtw(cdist(a, b, "sqeuclidean"), table, GAMMA)
-    return float(table[STEPS, STEPS])
+    return float(SoftDTW(cdist(a, b, "sqeuclidean"), GAMMA, _NUMPY).compute())

@@ -83,7 +83,7 @@ def findings(courses: Courses) -> Iterator[str]:
     if rivals and "Adaptive" in courses:
         ours = courses["Adaptive"].distance
         leads = [_difference(courses[name].distance, ours) for name in rivals]
-        yield f"Adaptive is quickest (than {', '.join(rivals)}): {_verdict(leads)}"
+        yield f"Adaptive is quickest (against {', '.join(rivals)}): {_verdict(leads)}"
 
 
 def _difference(first: Floats, second: Floats) -> tuple[float, float]:

@@ -39,7 +39,7 @@ class Chooser(NamedTuple):
 
 
 class Course(NamedTuple):
-    """Each is (rounds,), or (trials, rounds). The first two are Figure 3 and the last Figure 4."""
+    """Each is (rounds,), or (trials, rounds). The first two are Figure 3, the next two Figure 4."""
 
     distance: Floats  # of the chosen melody from the target, by the chooser's ear
     point_distance: Floats
@@ -108,12 +108,3 @@ def play_many(
         for seed in seeds
     ]
     return Course(*np.stack(courses, 1))
-
-
-def rounds_to(distances: Floats, goal: float) -> float:
-    """The round at which the mean of (trials, rounds) distances first comes down to `goal`."""
-    means = distances.mean(0)
-    if means.min() > goal:
-        return np.inf
-    at = int(np.argmax(means <= goal))
-    return at + float((means[at - 1] - goal) / (means[at - 1] - means[at])) if at else 1.0

@@ -1,4 +1,4 @@
-"""Preferential optimisation as BoTorch's tutorials do it: the rival in the benchmark."""
+"""Preferential optimisation as BoTorch's tutorials do it, and the measure of a race with it."""
 
 import warnings
 
@@ -10,6 +10,7 @@ from botorch.fit import fit_gpytorch_mll
 from botorch.models.pairwise_gp import PairwiseGP, PairwiseLaplaceMarginalLogLikelihood
 from botorch.optim.optimize import optimize_acqf
 
+from topline.preference.grid import Floats
 from topline.preference.history import History
 from topline.preference.optimiser import Optimiser
 from topline.preference.space import Melodies
@@ -39,3 +40,12 @@ def stock_round(optimiser: Optimiser, history: History, beta: float | None = Non
 
 def stock_qeubo(optimiser: Optimiser, history: History, _far: float) -> Melodies:
     return stock_round(optimiser, history)
+
+
+def rounds_to(distances: Floats, goal: float) -> float:
+    """The round at which the mean of (trials, rounds) distances first comes down to `goal`."""
+    means = distances.mean(0)
+    if means.min() > goal:
+        return np.inf
+    at = int(np.argmax(means <= goal))
+    return at + float((means[at - 1] - goal) / (means[at - 1] - means[at])) if at else 1.0
