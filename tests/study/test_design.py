@@ -16,11 +16,34 @@ def test_an_example_reads_the_same_when_saved_on_windows(name):
 
 
 @pytest.mark.parametrize(
+    ("old", "clean", "typed"),
+    [
+        ("\n", "\n", "\r"),
+        ('"turing"', '"turing"', '"\uff34uring."'),
+        ("human = true", 'human = true\nsplits = ["test"]', 'human = true\nsplits = "Test"'),
+        ('recruiter = "link"', 'codes.completed = "1234"', "codes.completed = 1234"),
+        ('corpus = "pop909-structure"', 'folder = "a/b"', r"folder = 'a\b'"),
+    ],
+)
+def test_what_can_mean_only_one_thing_is_understood(old, clean, typed):
+    first, second = (decode_file(TURING.replace(old, new).encode()) for new in (clean, typed))
+    assert parse_design(first) == parse_design(second)
+
+
+@pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('title = "Person or machine?"', "title = “Person”", "not TOML.*line 4"),
+        ('title = "Person or machine?"', "title = “Person”", "line 4.*straight quotes"),
+        ('title = "Person or machine?"', "title = Person", "line 4.*in quotes"),
+        ("trials = 12", "trials =\u00a012", "line 7.*no-break spaces"),
+        ("human = true", "human = True", "true or false"),
+        ("# Can listeners", "```toml\n#", "code fence"),
+        ('model = "topline"', r'folder = "C:\Users\me"', "with / in place"),
+        ('model = "topline"', r'folder = "songs\theirs"', "systems.1.folder.*with / in place"),
+        ('model = "topline"', 'model = "topline"\nsplits = ["test"]', "only a corpus"),
+        ("human = true", "human = true\ntemperature = 0.5", "only a model"),
         ("trials = 12", "trails = 12", "trails: there is no such option"),
-        ("participants = 1000", "participants = 1,000", "not TOML.*line 6"),
+        ("participants = 1000", "participants = 1,000", "line 6.*number plainly"),
         ("participants = 1000", "participants = 0", "participants"),
         ("human = true", "", "systems.0: say who wrote"),
         ("human = true", "human = false", "exactly one with human"),
@@ -44,8 +67,12 @@ def test_a_mistake_is_named(old, new, message):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(TURING.encode("utf-16"), "UTF-8"), (b"#" * (MAX_FILE_BYTES + 1), "limit")],
-    ids=["utf-16", "huge"],
+    [
+        (TURING.encode("utf-16"), "UTF-8"),
+        ("# café".encode("cp1252").decode(errors="replace").encode(), "UTF-8"),
+        (b"#" * (MAX_FILE_BYTES + 1), "limit"),
+    ],
+    ids=["utf-16", "garbled by a browser", "huge"],
 )
 def test_an_unreadable_file_is_refused(content, message):
     with pytest.raises(InputError, match=message):

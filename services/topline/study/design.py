@@ -1,5 +1,7 @@
 """The study file: everything that is decided before the first participant arrives."""
 
+import io
+import re
 import tomllib
 from functools import lru_cache
 from itertools import combinations
@@ -9,10 +11,20 @@ from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, 
 
 from topline.errors import InputError, quoted
 from topline.music.arrange import parse_style
+from topline.music.pitch import plain
 from topline.music.request import Chords, KeyName, Options, Seed, parse_options
 from topline.music.song import Part
 
 MAX_FILE_BYTES = 64 << 10
+_SLIPS = {
+    r"^\s*```": "remove the code fence",
+    r"[^\S \t]": "retype its no-break spaces as plain ones",
+    r"=\s*[\u2018-\u201f]": 'use straight quotes, as in "text"',
+    r"^\s*folder.*\\": "write the path with / in place of \\",
+    r"=\s*\d+[,%]": "write a number plainly, as in 1000 or 0.05",
+    r"=\s*(True|False|TRUE|FALSE|[Yy]es|[Nn]o)\b": "write true or false",
+    r"=\s*[^\W\d]": 'put text in quotes, as in "text"',
+}
 Kind = Literal["turing", "paired", "tool"]
 Factor = Literal[
     "enjoyment", "exploration", "expressiveness", "immersion", "results", "collaboration"
@@ -20,11 +32,27 @@ Factor = Literal[
 
 
 def _tidy(word: object) -> object:
-    return word.strip().lower() if isinstance(word, str) else word
+    return plain(word).lower().removesuffix(".") if isinstance(word, str) else word
 
 
 def _backing(text: str) -> str:
     return "none" if _tidy(text) == "none" else parse_style(text)
+
+
+def _splits(given: object) -> object:
+    return [_tidy(split) for split in (given if isinstance(given, list) else [given])]
+
+
+def _path(path: object) -> object:
+    """Within double quotes, TOML reads the `\\t` of a Windows path as a tab."""
+    if isinstance(path, str) and re.search(r"[\b\t\n\f\r]", path):
+        raise ValueError("write the path with / in place of \\")
+    return path.replace("\\", "/") if isinstance(path, str) else path
+
+
+def _digits(name: object) -> object:
+    """A code or a name may be all digits, and then is easily left without quotes."""
+    return str(name) if type(name) is int else name
 
 
 def _text(longest: int) -> StringConstraints:
@@ -33,7 +61,7 @@ def _text(longest: int) -> StringConstraints:
     )
 
 
-Name = Annotated[str, _text(100)]
+Name = Annotated[str, _text(100), BeforeValidator(_digits)]
 Line = Annotated[str, _text(500)]
 Prose = Annotated[str, _text(20_000)]
 Address = Annotated[str, _text(500), StringConstraints(pattern=r"^https?://[^\s\x00]+$")]
@@ -45,9 +73,16 @@ class System(Options):
     name: Name
     model: Name | None = None
     corpus: Name | None = None
-    folder: Line | None = None
+    folder: Annotated[Line, BeforeValidator(_path)] | None = None
     human: bool = False
-    splits: list[Literal["train", "validation", "test"]] | None = None
+    splits: (
+        Annotated[
+            list[Literal["train", "validation", "test"]],
+            Field(min_length=1),
+            BeforeValidator(_splits),
+        ]
+        | None
+    ) = None
     temperature: float = Field(default=1.0, ge=0.1, le=2)
 
     @model_validator(mode="after")
@@ -58,6 +93,10 @@ class System(Options):
             raise ValueError("a model is not human; remove human = true")
         if not self.model and "human" not in self.model_fields_set:
             raise ValueError("say who wrote these songs, with human = true or human = false")
+        if self.splits and not self.corpus:
+            raise ValueError("only a corpus has splits; remove them")
+        if "temperature" in self.model_fields_set and not self.model:
+            raise ValueError("only a model has a temperature; remove it")
         return self
 
 
@@ -176,7 +215,7 @@ def parse_design(text: str) -> Design:
     try:
         document = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError("file", f"this is not TOML: {error}") from None
+        raise InputError("file", f"this is not TOML: {error}{_culprit(text, error)}") from None
     design = parse_options(Design, document)
     if design.design == "tool":
         _check_tool(design)
@@ -188,10 +227,20 @@ def parse_design(text: str) -> Design:
 def decode_file(content: bytes) -> str:
     if len(content) > MAX_FILE_BYTES:
         raise InputError("file", f"it is over the limit of {MAX_FILE_BYTES >> 10} kB")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError("file", "it is not in UTF-8, as TOML must be; save it so") from None
+    text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", "replace").read()
+    # A browser that read the file for the admin page has already put in these marks.
+    if "\N{REPLACEMENT CHARACTER}" in text:
+        raise InputError("file", "it is not in UTF-8, as TOML must be; save it so")
+    return text
+
+
+def _culprit(text: str, error: Exception) -> str:
+    """The line that tomllib names, with the mend if the slip is a usual one."""
+    if not (place := re.search(r"at line (\d+)", str(error))):
+        return ""
+    line = text.split("\n")[int(place[1]) - 1]
+    mends = [mend for slip, mend in _SLIPS.items() if re.search(slip, line)]
+    return f" in {'; '.join([quoted(line), *mends[:1]])}"
 
 
 def _check_tool(design: Design) -> None:
