@@ -229,4 +229,11 @@ def test_withdrawing_deletes_the_answers_but_allows_no_second_go(host):
     assert person.post("withdrawal").json()["outcome"] == "withdrawn"
     assert host.table("answers") == []
     assert host.join(prolific("ann")).screen["kind"] == "end"
-    assert [row["participant_id"] for row in host.table("payments")] == ["ann"]
+
+
+def test_a_finisher_who_withdraws_is_still_paid_and_one_who_had_not_finished_is_not(host):
+    finisher = host.open(small(extra=PROLIFIC)).join(prolific("ann")).go_on()
+    leaver = host.join(prolific("bob")).go_on("trial")
+    codes = [person.post("withdrawal").json().get("code") for person in (finisher, leaver)]
+    assert codes == ["DONE42", None]
+    assert [row["pay"] for row in host.table("payments")] == ["approve", "review"]

@@ -4,6 +4,8 @@ import pytest
 from pytest import approx  # noqa: PT013
 from sqlalchemy import func, select, update
 
+from topline.music.search import Candidate
+from topline.music.song import Note
 from topline.store import searches
 from topline.store.participants import participants
 from topline.store.schema import now
@@ -23,6 +25,8 @@ def choose(host, person, times, exploration=None):
     with host.db.write() as connection:
         for _ in range(times):
             row = searches.find_round(connection, task["search"])
+            shown = [Candidate("1a", [Note(69, 0, 12)], [0.5])]
+            searches.finish_round(connection, row.search_id, row.number, shown, {})
             searches.add_choice(connection, row, {"candidate": "1a", "exploration": stop})
     return task
 
@@ -79,6 +83,22 @@ def test_the_report_gives_the_index_for_each_way_whichever_came_first(host):
     assert main["prefer_slider"]["p"] == approx(0.125)
     assert (results["broke_rule"]["method"], results["without_exclusions"]["people"]) == (1, 5)
     assert "Topline’s own wording" in host.http.get(f"{host.url}/report.html").text
+
+
+def test_the_tables_hold_each_search_under_a_pseudonym_and_not_the_key_to_it(host):
+    person = complete(host, host.join(), (8, 5))
+    rows = host.table("searches")
+    assert [(row["method"], row["exploration"]) for row in rows if row["kind"] == "task"] == [
+        *[("slider", "3")] * 2,
+        *[("automatic", "auto")] * 2,
+    ]
+    assert {(r["participant"], r["melody"]) for r in rows} == {
+        (person.screen["pseudonym"], "A4@0+12")
+    }
+    with host.db.read() as connection:
+        keys = connection.scalars(select(searches.searches.c.id)).all()
+    assert len(keys) == 3
+    assert not any(key in repr([rows, host.table("answers"), host.results()]) for key in keys)
 
 
 def test_free_text_stays_text_and_goes_with_its_author(host):

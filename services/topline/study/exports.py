@@ -1,33 +1,45 @@
-"""Tidy tables. Only `payments` holds recruiters' ids, and it holds no pseudonym and no answer."""
+"""Tidy tables. All but `payments` can be published: they hold no recruiter's or search's id."""
 
 import codecs
 import csv
 import io
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
 from sqlalchemy import Connection, Row
 
 from topline.store.clips import clips_of
+from topline.store.search_history import COLUMNS, candidate_rows, history
 from topline.study.design import Design, parse_design
-from topline.study.records import Person, people_of
-from topline.study.recruiters import outcome_of
+from topline.study.records import Person, outcome_of, people_of
 
 Rows = Iterator[Sequence[object]]
+TABLES = ("answers", "participants", "clips", "searches", "payments")
 _FORMULA_SIGNS = tuple("=+-@＝＋－＠")  # noqa: RUF001
 _PAY = {"completed": "approve", "live": "wait"}
+
+
+def public_tables(design: Design) -> tuple[str, ...]:
+    return "answers", "participants", "searches" if design.tool else "clips"
 
 
 def export_table(
     connection: Connection, study: Row[Any], table: str, pilot: bool
 ) -> Iterator[bytes]:
     """The file in pieces: UTF-8, with the mark that spreadsheets look for."""
-    design = parse_design(study.file)
-    if table == "clips":
-        rows = _clips(design, clips_of(connection, study.id))
-    else:
-        rows = _OF_PEOPLE[table](design, people_of(connection, study.id, pilot))
+    design, people = parse_design(study.file), people_of(connection, study.id, pilot)
+    match table:
+        case "answers":
+            rows = _answers(design, people)
+        case "participants":
+            rows = _participants(design, people)
+        case "clips":
+            rows = _clips(design, clips_of(connection, study.id))
+        case "searches":
+            rows = _searches(connection, people)
+        case _:
+            rows = _payments(people)
     yield codecs.BOM_UTF8
     while some := list(islice(rows, 2000)):
         text = io.StringIO()
@@ -56,7 +68,8 @@ def _answers(design: Design, people: Iterable[Person]) -> Rows:
             heard = step.song if names else "", names.get("A"), names.get("B")
             first = "AB"[step.first] if sides else ""
             shared = *who, number, step.kind, step.method, *heard, first, round(seconds, 2)
-            for order, (question, value) in enumerate(given.items(), 1):
+            asked = (item for item in given.items() if item[0] != "search")
+            for order, (question, value) in enumerate(asked, 1):
                 yield *shared, question, order, value, sides.get(str(value))
 
 
@@ -75,10 +88,21 @@ def _participants(design: Design, people: Iterable[Person]) -> Rows:
         )
 
 
-def _payments(_design: Design, people: Iterable[Person]) -> Rows:
+def _searches(connection: Connection, people: Iterable[Person]) -> Rows:
+    """A row for each candidate of each round of a tool study's finished searches."""
+    yield "participant", "usable", "kind", "method", *COLUMNS
+    for person in people:
+        for step, given, _ in person.answers:
+            shared = person.row.pseudonym, person.usable, step.kind, step.method
+            for record in history(connection, str(given["search"])) if "search" in given else ():
+                yield from ((*shared, *row) for row in candidate_rows(record))
+
+
+def _payments(people: Iterable[Person]) -> Rows:
+    """With no pseudonym and no answer."""
     yield "participant_id", "submission_id", "outcome", "pay"
     for row in sorted((p.row for p in people if p.row.recruiter_id), key=lambda r: r.recruiter_id):
-        outcome = outcome_of(row.status, row.failed_checks)
+        outcome = outcome_of(row)
         yield row.recruiter_id, row.submission_id, outcome, _PAY.get(outcome, "review")
 
 
@@ -95,11 +119,3 @@ def _clips(design: Design, clips: Iterable[Row[Any]]) -> Rows:
             clip.digest,
             clip.error,
         )
-
-
-_OF_PEOPLE: dict[str, Callable[[Design, Iterable[Person]], Rows]] = {
-    "answers": _answers,
-    "participants": _participants,
-    "payments": _payments,
-}
-TABLES = (*_OF_PEOPLE, "clips")

@@ -9,6 +9,8 @@ from topline.store.participants import participants_of
 from topline.study.exclusions import Answer
 from topline.study.steps import Given, Kind, read_given, read_plan
 
+_CHECKS_TO_REFUSE_PAY = 2  # Prolific's rule for studies of five minutes or more
+
 
 class Person(NamedTuple):
     row: Row[Any]
@@ -26,6 +28,13 @@ class Person(NamedTuple):
         """The first answer of this kind, or nothing."""
         found = (g for step, g, _ in self.answers if step.kind == kind and step.method == method)
         return next(found, {})
+
+
+def outcome_of(person: Row[Any]) -> str:
+    """What the recruiter is told. Whoever finished is owed, even after deleting their answers."""
+    if person.status not in ("finished", "withdrawn") or person.step < len(read_plan(person.plan)):
+        return str(person.status)
+    return "failed_attention" if person.failed_checks >= _CHECKS_TO_REFUSE_PAY else "completed"
 
 
 def people_of(connection: Connection, study_id: str, pilot: bool) -> Iterator[Person]:

@@ -13,7 +13,6 @@ from topline.study.refusals import ForbiddenError, UnavailableError
 if TYPE_CHECKING:
     from jwt import PyJWKClient
 
-CHECKS_TO_REFUSE_PAY = 2  # Prolific's rule for studies of five minutes or more
 _PROLIFIC_IDS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
 _PROLIFIC_EXIT = "https://app.prolific.com/submissions/complete?cc={code}"
 _CLOCK_SKEW = 30  # seconds
@@ -92,12 +91,6 @@ def _keys(url: str) -> "PyJWKClient":
     from jwt import PyJWKClient
 
     return PyJWKClient(url, timeout=5)
-
-
-def outcome_of(status: str, failed_checks: int) -> str:
-    if status != "finished":
-        return status
-    return "failed_attention" if failed_checks >= CHECKS_TO_REFUSE_PAY else "completed"
 
 
 def way_out(recruiting: Recruiting, outcome: str, who: Identity) -> tuple[str | None, str | None]:

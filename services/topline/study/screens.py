@@ -7,7 +7,8 @@ from sqlalchemy import Row
 
 from topline.study.design import Design
 from topline.study.questions import Question, questions_of
-from topline.study.recruiters import Identity, outcome_of, way_out
+from topline.study.records import outcome_of
+from topline.study.recruiters import Identity, way_out
 from topline.study.searching import least_rounds, seconds_left
 from topline.study.steps import Step
 from topline.study.stimuli.names import CHECK_SECONDS
@@ -126,10 +127,10 @@ def _attention_check(step: Step, questions: list[Question]) -> str:
 
 
 def _last_screen(design: Design, person: Row[Any]) -> Screen:
-    outcome = outcome_of(person.status, person.failed_checks)
+    outcome = outcome_of(person)
     who = Identity(person.recruiter_id, person.submission_id)
     code, redirect = (None, None) if person.pilot else way_out(design.recruiting, outcome, who)
-    text = _FAREWELLS.get(outcome, design.texts.debrief)
+    text = _FAREWELLS.get(person.status, design.texts.debrief)
     if design.recruiting.recruiter != "link" and outcome != "withdrawn" and not (code or redirect):
         text += (
             "\n\nA pilot gets no code." if person.pilot else "\n\nPlease return your submission."

@@ -112,7 +112,7 @@ def _tool_steps(design: Design, place: int, random: Random) -> list[Step]:
         order = _shuffled(12 + len(check), random)
         steps += [
             Step("task", method=method),
-            Step("ratings", None, 0, (), 0, order, method, check),
+            Step("ratings", order=order, method=method, expect=check),
         ]
     return [*steps, Step("factors", order=_shuffled(15, random)), Step("closing")]
 

@@ -14,12 +14,13 @@ from topline.store.searches import candidates_of, edit_of, path_to, rounds_of
 
 Record = dict[str, Any]
 _TIMES = ("asked_at", "ready_at", "chosen_at")
-_OF_ROUND = ("search", "round", "parent", "repeats", "on_path", "exploration", *_TIMES, "seconds")
-_OF_CANDIDATE = ("candidate", "favourite", "chosen", "melody", "edit", "point")
+_OF_ROUND = ("round", "parent", "repeats", "on_path", "exploration", *_TIMES, "seconds")
+COLUMNS = (*_OF_ROUND, "candidate", "favourite", "chosen", "melody", "edit", "point")
 
 
 def history(connection: Connection, search_id: str) -> list[Record]:
-    rows = rounds_of(connection, search_id)
+    if not (rows := rounds_of(connection, search_id)):
+        return []
     path = {row.number for row in [*path_to(rows, len(rows)), rows[-1]]}
     return [_record(row, row.number in path) for row in rows]
 
@@ -49,13 +50,14 @@ def as_csv(records: Iterable[Record]) -> bytes:
     """A row for each candidate of each round. No cell holds text that a user typed."""
     text = io.StringIO()
     table = csv.writer(text)
-    table.writerow(_OF_ROUND + _OF_CANDIDATE)
+    table.writerow(("search", *COLUMNS))
     for record in records:
-        table.writerows(_rows(record))
+        table.writerows([record["search"], *row] for row in candidate_rows(record))
     return text.getvalue().encode()
 
 
-def _rows(record: Record) -> Iterator[list[object]]:
+def candidate_rows(record: Record) -> Iterator[list[object]]:
+    """Under COLUMNS, which leave out the search's id, since that is the key to it."""
     shared = [record[name] for name in _OF_ROUND]
     for shown in record["candidates"]:
         chosen = shown.id == record["chosen"]

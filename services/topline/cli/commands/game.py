@@ -20,7 +20,7 @@ def clear(corpus: str, songs: tuple[str, ...], model: str | None) -> None:
 
     Up to 100 of them are used, each with a model's melody over the same chords.
     """
-    from topline.cli.studies import make_clips
+    from topline.cli.studies.preparing import make_clips
     from topline.music.request import DEFAULT_MODEL
     from topline.study.design import Clips
     from topline.study.game import clear_songs

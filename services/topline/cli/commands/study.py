@@ -1,14 +1,8 @@
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from topline.cli.services import database
-from topline.errors import InputError
-from topline.files import write_whole
-
-if TYPE_CHECKING:
-    from topline.study.stimuli.sources import Folders
 
 _file = click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 _study = click.argument("study")
@@ -48,7 +42,8 @@ def check(file: Path, as_json: bool) -> None:
     """Check a study file, and give its power and cost."""
     import msgspec
 
-    from topline.cli.studies import read_study, show_outlook
+    from topline.cli.studies.files import read_study
+    from topline.cli.studies.preparing import show_outlook
     from topline.study import outlook
 
     text, folders = read_study(file)
@@ -66,9 +61,11 @@ def check(file: Path, as_json: bool) -> None:
 @_url
 def create(file: Path, open_: bool, url: str) -> None:
     """Make a study and its clips. From then on, neither changes."""
-    from topline.cli.studies import read_study
+    from topline.cli.studies.files import read_study
+    from topline.cli.studies.preparing import create_study, hand_over
 
-    _create(*read_study(file), open_, url)
+    db = database()
+    hand_over(db, create_study(db, *read_study(file)), open_, url)
 
 
 @command.command()
@@ -83,14 +80,16 @@ def example(context: click.Context, name: str, server: str, url: str) -> None:
     Turing test.
     """
     from topline.cli.commands.corpus import fetch
+    from topline.cli.studies.preparing import create_study, hand_over
     from topline.store.corpora import corpus_sizes
     from topline.study import examples
 
-    with database().read() as connection:
+    db = database()
+    with db.read() as connection:
         corpora = corpus_sizes(connection)
     if name == "openewld" and name not in corpora:
         context.invoke(fetch, names=(name,), server=server)
-    _create(examples.example(name), {}, True, url)
+    hand_over(db, create_study(db, examples.example(name), {}), True, url)
 
 
 @command.command("list")
@@ -113,24 +112,20 @@ def list_() -> None:
 @_url
 def open_command(study: str, url: str) -> None:
     """Admit participants, and show their link."""
-    from topline.cli.studies import make_clips, show_links, study_meant
-    from topline.study import lifecycle
+    from topline.cli.studies.naming import study_meant
+    from topline.cli.studies.preparing import hand_over
 
     db = database()
     with db.read() as connection:
         study_id = study_meant(connection, study).id
-    make_clips(db, study_id, with_models=True)
-    with db.write() as connection:
-        lifecycle.open_study(connection, study_id)
-        summary = lifecycle.summary_of(connection, lifecycle.study_named(connection, study_id))
-    show_links(summary, url)
+    hand_over(db, study_id, True, url)
 
 
 @command.command()
 @_study
 def close(study: str) -> None:
     """Admit nobody new. Those who have begun may finish."""
-    from topline.cli.studies import study_meant
+    from topline.cli.studies.naming import study_meant
     from topline.study.lifecycle import close_study
 
     with database().write() as connection:
@@ -150,20 +145,11 @@ def close(study: str) -> None:
 @_pilot
 def report(study: str, out: Path, pilot: bool) -> None:
     """Write the report, as one file."""
-    from topline.cli.studies import study_meant
-    from topline.study.design import parse_design
-    from topline.study.report.editions import as_one_file
-    from topline.study.report.making import make_report
+    from topline.cli.studies.files import write_report
+    from topline.cli.studies.naming import study_meant
 
-    if out.suffix.lower() not in (".html", ".json"):
-        raise InputError("out", "end the name in .html or .json")
     with database().read() as connection:
-        row = study_meant(connection, study)
-        made = make_report(connection, row, pilot)
-    html = as_one_file(parse_design(row.file).title, made["html"])
-    out.parent.mkdir(parents=True, exist_ok=True)
-    write_whole(out, (made["results"] if out.suffix.lower() == ".json" else html).encode())
-    click.echo(f"Wrote {out}.")
+        write_report(connection, study_meant(connection, study), pilot, out)
 
 
 @command.command()
@@ -174,16 +160,12 @@ def report(study: str, out: Path, pilot: bool) -> None:
 @click.option("--payments", is_flag=True, help="Write only the list for approving and paying.")
 @_pilot
 def export(study: str, out: Path, payments: bool, pilot: bool) -> None:
-    """Write the answers, participants and clips as CSV, under pseudonyms."""
-    from topline.cli.studies import study_meant
-    from topline.study.exports import TABLES, export_table
+    """Write the study's tables as CSV, under pseudonyms."""
+    from topline.cli.studies.files import write_tables
+    from topline.cli.studies.naming import study_meant
 
     with database().read() as connection:
-        row = study_meant(connection, study)
-        out.mkdir(parents=True, exist_ok=True)
-        for table in (table for table in TABLES if (table == "payments") == payments):
-            write_whole(out / f"{table}.csv", b"".join(export_table(connection, row, table, pilot)))
-            click.echo(f"Wrote {out / table}.csv.")
+        write_tables(connection, study_meant(connection, study), pilot, payments, out)
 
 
 @command.command()
@@ -191,7 +173,7 @@ def export(study: str, out: Path, payments: bool, pilot: bool) -> None:
 @click.argument("participant")
 def forget(study: str, participant: str) -> None:
     """Delete all that is stored about a participant, by pseudonym or recruiter's id."""
-    from topline.cli.studies import study_meant
+    from topline.cli.studies.naming import study_meant
     from topline.study import erasure
 
     with database().write() as connection:
@@ -202,26 +184,8 @@ def forget(study: str, participant: str) -> None:
 @_study
 def delete(study: str) -> None:
     """Delete a study in which nobody but pilots has taken part."""
-    from topline.cli.studies import study_meant
+    from topline.cli.studies.naming import study_meant
     from topline.study.lifecycle import delete_study
 
     with database().write() as connection:
         delete_study(connection, study_meant(connection, study).id)
-
-
-def _create(file: str, folders: "Folders", open_: bool, url: str) -> None:
-    from topline.cli.studies import make_clips, show_links, show_outlook
-    from topline.study import lifecycle, outlook
-
-    db = database()
-    with db.read() as connection:
-        checked = outlook.check(connection, file, folders)
-    show_outlook(checked.outlook)
-    with db.write() as connection:
-        study_id = lifecycle.create(connection, file, checked)
-    make_clips(db, study_id, any(system.model for system in checked.design.systems))
-    with db.write() as connection:
-        if open_:
-            lifecycle.open_study(connection, study_id)
-        summary = lifecycle.summary_of(connection, lifecycle.study_named(connection, study_id))
-    show_links(summary, url)

@@ -48,13 +48,9 @@ def wording_of(tool: Tool) -> str:
     """A claim to the published wording is not believed while any of our statements remains."""
     ours = {text for pair in own_statements().values() for text in pair}
     kept = [text in ours for pair in tool.statements.values() for text in pair]
-    return (
-        "own"
-        if all(kept)
-        else "published"
-        if tool.published_wording and not any(kept)
-        else "custom"
-    )
+    if all(kept):
+        return "own"
+    return "published" if tool.published_wording and not any(kept) else "custom"
 
 
 def analyse(tool: Tool, fixed: Analysis, people: Sequence[Person]) -> ToolStudy:

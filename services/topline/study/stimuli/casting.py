@@ -110,9 +110,8 @@ def _generated(
     name = f"{model}, seed {seed}"
     options = {"model": model, "seed": seed, "temperature": temperature}
     if like and like.song:
-        brief = replace(
-            like.song, title="", melody=[], origin={}
-        )  # no note of it reaches the model
+        # No note of the song reaches the model.
+        brief = replace(like.song, title="", melody=[], origin={})
         rewrite = Rewrite.model_validate(options)
         return Source(f"{name}, over {like.name}", like.first_bar, brief, rewrite)
     # The structure service draws the same key and chords for every model that has this seed.

@@ -106,6 +106,7 @@ function show(study) {
   open.hidden = state !== "ready" && state !== "closed";
   close.hidden = state !== "open";
   remove.hidden = state === "open" || Object.values(study.people).some(Boolean);
+  find(`[data-file="${study.design === "tool" ? "clips" : "searches"}.csv"]`, view).hidden = true;
   for (const name of /** @type {const} */ (["link", "pilot_link"])) {
     const row = find(`[data-link="${name}"]`, view);
     row.hidden = name === "link" ? state !== "open" : !(begun || state === "ready");

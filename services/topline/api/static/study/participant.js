@@ -161,8 +161,8 @@ async function showEnd({ outcome, code, redirect, pseudonym }) {
   const erase = element("button", {}, "Delete my answers");
   erase.onclick = () =>
     busy(erase, async () => {
-      const warning = `Delete all your answers for good?${code ? " Use your code first." : ""}`;
-      if (confirm(warning)) show(await post(`${API}/withdrawal`, {}, headers));
+      if (!confirm("Delete all your answers for good?")) return;
+      show(await post(`${API}/withdrawal`, {}, headers));
     });
   const kept = `Your answers are safely stored, under the pseudonym ${pseudonym}.`;
   place.append(

@@ -1,0 +1,1 @@
+"""What the study commands do beside calling `topline.study`."""
