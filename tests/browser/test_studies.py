@@ -1,3 +1,6 @@
+import re
+from collections import Counter
+
 import httpx
 import pytest
 from playwright.sync_api import expect
@@ -88,6 +91,29 @@ class Visitor:
         button(page, "I have found my melody").click()
 
 
+def upset(page, pattern):
+    """Answer each request with a 429, then let it through and turn its reply into a 503."""
+    tries = Counter()
+
+    def answer(route):
+        request = route.request
+        tries[key := (request.method, request.url)] += 1
+        if tries[key] % 3 == 0:
+            return route.continue_()
+        status = 429 if tries[key] % 3 == 1 else 503
+        if status == 503:
+            route.fetch()
+        return route.fulfill(status=status, headers={"Retry-After": "0.05"}, json={"detail": "no"})
+
+    page.route(pattern, answer)
+    return tries
+
+
+def assert_only_upset(console):
+    assert {re.search(r"status of (\d+)", message)[1] for message in console} == {"429", "503"}
+    console.clear()
+
+
 def brief(design, **options):
     file = small(design, screening="practice = 0\nattention_checks = 1", **options)
     return file.replace("trials = 4", "trials = 2")
@@ -123,6 +149,18 @@ def test_a_phone_completes_a_turing_test_at_full_length_across_a_reload_and_a_se
     console.clear()
     results = admin.get(f"/v1/studies/{study}/report.json").json()
     assert (results["usable"], results["main"]["answers"], results["rehearsal"]) == (1, 2, False)
+
+
+@pytest.mark.parametrize("width", [NARROW])
+def test_refusals_and_lost_replies_neither_lose_nor_double_an_answer(page, store, admin, console):
+    study = open_study(store, brief("turing", listening=0.05))
+    tries = upset(page, re.compile("/v1/participation"))
+    Visitor(page, admin, f"/study/{study}").go_on()
+    expect(page.get_by_text("Your answers are safely stored")).to_be_visible()
+    assert set(tries.values()) == {3}
+    assert_only_upset(console)
+    results = admin.get(f"/v1/studies/{study}/report.json").json()
+    assert (results["statuses"], results["main"]["answers"]) == ({"finished": 1}, 2)
 
 
 @pytest.mark.parametrize("width", [WIDE])
@@ -183,12 +221,15 @@ def test_a_phone_completes_a_tool_study(page, store, admin):
 
 
 @pytest.mark.parametrize("width", [NARROW])
-def test_the_game_tells_who_wrote_the_melody(page, store, admin):
+def test_the_game_tells_who_wrote_the_melody_and_counts_a_repeated_guess_once(
+    page, store, admin, console
+):
     with store.write() as connection:
         add_songs(connection, "free", [CorpusSong("<b>Mine</b>", "train", tune("mine"))])
     admin.post("/v1/game/songs", json={"corpus": "free", "clips": {"seconds": 4}})
     try:
         wait_until(lambda: admin.get("/v1/game").json()["available"])
+        upset(page, re.compile("/v1/game/rounds"))
         page.goto("/game")
         expect(button(page, "A person")).to_be_disabled()
         button(page, "Play").click()
@@ -201,5 +242,7 @@ def test_the_game_tells_who_wrote_the_melody(page, store, admin):
         button(page, "Next melody").click()
         expect(button(page, "A person")).to_be_disabled()
         expect(page.locator("#reveal")).to_be_empty()
+        assert [deck["guesses"] for deck in admin.get("/v1/game/songs").json()] == [1]
+        assert_only_upset(console)
     finally:
         admin.delete("/v1/game/songs", params={"corpus": "free"})

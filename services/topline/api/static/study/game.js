@@ -40,8 +40,10 @@ async function deal() {
  */
 async function guess(round, human) {
   guesses.disabled = true;
-  next.hidden = false;
-  const truth = await post(`/v1/game/rounds/${round}/guess`, { human });
+  // The next melody is offered only now, or a delayed reply would be shown beside it.
+  const truth = await post(`/v1/game/rounds/${round}/guess`, { human }).finally(() => {
+    next.hidden = false;
+  });
   score.played += 1;
   score.right += Number(truth.correct);
   const who = truth.human
@@ -54,4 +56,7 @@ async function guess(round, human) {
 }
 
 next.onclick = () => busy(next, async () => (await deal()).focus());
-deal().catch(complain);
+deal().catch((error) => {
+  next.hidden = false;
+  complain(error);
+});

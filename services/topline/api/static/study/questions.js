@@ -18,7 +18,7 @@ export function control({ name, kind, text, options = [], ends }) {
     "fieldset",
     { class: "question" },
     element("legend", {}, text),
-    element("div", { class: `options ${kind}` }, ...radios),
+    element("div", { class: `segments options ${kind}` }, ...radios),
   );
   if (ends) {
     const named = ends.map((end) => element("span", {}, end));
