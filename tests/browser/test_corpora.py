@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from tests.browser.checks import assert_accessible, assert_reachable, hear_sound
 from tests.browser.chromium import WIDE, visit
-from tests.ingest.tunes import band, random_tune
+from tests.ingest.tunes import band, random_tune, zipped
 from tests.stack import Stack
 
 
@@ -51,6 +51,28 @@ def test_a_folder_is_added_and_a_song_in_it_is_heard_and_corrected(page, width, 
     expect(page.get_by_label("Its chords")).to_have_value("Am7 D7")
     button(page, "Undo all corrections").click()
     expect(page.locator("#songs tbody")).not_to_contain_text("E minor")
+
+
+@pytest.mark.parametrize("width", [WIDE])
+def test_dropped_files_and_folders_join_the_corpus_whose_name_was_just_typed(page, tmp_path):
+    (deep := tmp_path / "many/deeper").mkdir(parents=True)
+    for number in range(101):  # the browser lists a hundred at a time
+        (deep.parent / f"{number}.txt").write_text("words")
+    (deep / "a.mid").write_bytes(band())
+    (deep / "a.labels.json").write_text('{"key": "Em"}')
+    (deep / ".DS_Store").write_text("litter")
+    (tmp_path / "b.zip").write_bytes(zipped({"b.mid": random_tune(1)}))
+    page.goto("/admin/corpora?corpus=page-before")
+    page.get_by_label("Corpus: choose").fill("page drop")
+    files = [str(deep.parent), str(tmp_path / "b.zip")]
+    drag = {"x": 20, "y": 200, "data": {"items": [], "files": files, "dragOperationsMask": 1}}
+    mouse = page.context.new_cdp_session(page)
+    for step in ("dragEnter", "dragOver", "drop"):
+        mouse.send("Input.dispatchDragEvent", drag | {"type": step})
+    expect(page.locator("#report")).to_contain_text("2 taken, 101 refused")
+    expect(page.locator("#report")).to_contain_text("many/deeper/a.mid")
+    expect(page.locator("#songs h2")).to_have_text("2 songs in page-drop")
+    expect(page.locator("#songs tbody")).to_contain_text("E minor")
 
 
 @pytest.mark.parametrize("width", [WIDE])

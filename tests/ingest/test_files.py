@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from tests.export.songs import METERS, pop_song, random_song
 from tests.ingest.tunes import read
+from topline.errors import InputError
 from topline.export import export
 from topline.music.chord import parse_chord
 from topline.music.song import Note, song_from_json, song_to_json
@@ -47,6 +48,26 @@ def test_unusual_songs_read_back_too(ending, changes):
     back = read(export(song, ending))
     assert replace(back, origin={}) == song
     assert back.origin["inferred"] == {}
+
+
+def test_null_leaves_a_field_of_a_document_unset():
+    document = song_to_json(replace(pop_song(), title="")).replace(b'"title":""', b'"title":null')
+    assert read(document) == replace(pop_song(), title="")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b'```json\n{"key": "C"}\n```', "code fence"),
+        ('{"title": "Café"}'.encode("cp1252"), "save it as UTF-8"),
+        (b'{"key": "C",\n}', "no comma after a last item"),
+        (b'{"tempo": %b}' % (b"9" * 5000), "not JSON"),
+    ],
+    ids=["fence", "Windows text", "comma", "digits"],
+)
+def test_json_that_cannot_be_read_is_refused_with_the_mend(content, cause):
+    with pytest.raises(InputError, match=cause):
+        read(content)
 
 
 def test_reading_json_loads_no_numerical_library(tmp_path):

@@ -104,7 +104,10 @@ def test_a_side_file_corrects_a_song_also_after_it_was_added(db, folder):
         ('{"melody_tracks": [7]}', "choose from 1 to 2"),
         ('{"kee": "C"}', "unknown field `kee`"),
         ("key: C", "not JSON"),
-        (r'{"title": "\ud800"}', "not JSON"),
+        (r'{"title": "\ud800"}', "surrogates not allowed"),
+        ('{"key": "C",\n“tempo”: 90}', "at line 2, '“tempo”: 90}'"),
+        ('{"chords": {"9": "C", "9": "G"}}', "'9' is given twice"),
+        ('{"meter": "waltz"}', "write it as 4/4"),
     ],
 )
 def test_a_bad_side_file_refuses_its_song_with_the_cause(cli, folder, labels, cause):
@@ -113,6 +116,50 @@ def test_a_bad_side_file_refuses_its_song_with_the_cause(cli, folder, labels, ca
     status, output, _ = cli("corpus", "add", folder)
     assert status == 2
     assert cause in output
+
+
+def test_labels_are_taken_as_people_type_them(folder):
+    (folder / "a.mid").write_bytes(band())
+    clean = {"tempo": 88.5, "meter": "4/4", "melody_tracks": [2], "chords": {"2": "Am7 D7"}}
+    typed = {"tempo": "88,5 BPM", "meter": " 4 / 4", "melody_tracks": 2, "key": "", "shift": None}
+    typed |= {"chords": {"2": ["Am7", "D7"]}, "form": ["verse:16", "chorus:16"]}
+    (folder / "a.labels.JSON").write_text(json.dumps(typed), encoding="utf-8-sig")
+    song = read_song(folder / "a.mid")
+    (folder / "a.mid.labels.json").write_text(json.dumps(clean | {"form": "verse:16 chorus:16"}))
+    assert song == read_song(folder / "a.mid")
+    assert (song.tempo, song.origin["melody_tracks"]) == (88.5, [2])
+
+
+def test_a_side_file_named_with_its_song_is_applied_once(cli, folder):
+    (folder / "a.mid").write_bytes(band())
+    (folder / "a.labels.json").write_text('{"key": "Em"}')
+    assert cli("corpus", "add", "--name", "mine", *folder.iterdir())[1].endswith("mine: 1 taken.\n")
+    assert cli("corpus", "list", "mine")[1] == "a: E minor, 4/4, 32 bars; train\n"
+
+
+def test_the_report_says_why_a_song_will_not_be_trained_on(cli, folder):
+    (folder / "a.mid").write_bytes(band())
+    (folder / "a.labels.json").write_text('{"meter": "3/4"}')
+    assert "no model will train on it, as it is in 3/4" in cli("corpus", "add", folder)[1]
+    assert "choose from my-songs" in cli("corpus", "stats", "my songs")[2]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("Für Elise", "utf-8"),
+        ("Für Elise", "cp437"),
+        ("Калинка", "cp866"),
+        ("月亮代表我的心", "gbk"),
+    ],
+)
+def test_names_in_an_archive_are_read_in_the_encoding_of_its_maker(folder, name, encoding):
+    written = name.encode(encoding)
+    blank = "~" * len(written)  # ASCII, so that the archive does not claim UTF-8
+    (folder / "a.zip").write_bytes(
+        zipped({f"{blank}.mid": band()}).replace(blank.encode(), written)
+    )
+    assert [arrival.name for arrival in arrivals_in(folder)] == [f"a.zip/{name}.mid"]
 
 
 def test_archives_cannot_escape_or_swell(db, folder, tmp_path):

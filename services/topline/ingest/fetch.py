@@ -23,9 +23,10 @@ def fetch(dataset: Dataset, downloads: Path, server: str) -> Path:
             _download(url, archive)
             top = _unpack(archive, dataset, unpacked)
         except (httpx.HTTPError, httpx.InvalidURL, zipfile.BadZipFile) as error:
+            cause = str(error).partition("\n")[0] or type(error).__name__  # a timeout has no text
             raise InputError(
                 "corpus",
-                f"could not fetch {url} ({str(error).splitlines()[0]}); try again, or download it "
+                f"could not fetch {url} ({cause}); try again, or download it "
                 "yourself and use `topline corpus add`",
             ) from None
         top.rename(folder)

@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topline.music.chord import Chord
-from topline.music.song import BAR, parse_meter
+from topline.music.song import ticks_in_bar
 
 Notes = NDArray[np.float64]  # (notes, 4), in order of start and then pitch
 START, END, PITCH, VELOCITY = range(4)
+WRITTEN_VELOCITY = 80  # of a note that nobody played
 NO_NOTES: Notes = np.zeros((0, 4))
 
 
@@ -83,8 +84,12 @@ class Score:
 
     @property
     def bar_ticks(self) -> int:
-        count, unit = parse_meter(self.meter)
-        return count * BAR // unit
+        return ticks_in_bar(self.meter)
+
+    @property
+    def played(self) -> bool:
+        """Whether its times may be a player's, and so beside the grid."""
+        return self.source == "midi" and not self.by_topline
 
     def delay(self, ticks: float) -> None:
         """Move the music later against its barlines."""

@@ -3,12 +3,11 @@
 import json
 from base64 import b64decode
 from collections.abc import Sequence
-from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from topline.ingest.files import song_from_bytes
+from topline.ingest.files import song_from_bytes, title_from
 from topline.jobs.orders import fail_order
 from topline.jobs.rows import Job
 from topline.jobs.stage import Stage
@@ -22,8 +21,8 @@ def stage() -> Stage[Song]:
 
 def _read(job: Job) -> Song:
     file = json.loads(job.payload)
-    song = song_from_bytes(b64decode(file["content"]), file["name"] or "the file")
-    return replace(song, title=song.title or PurePosixPath(file["name"]).stem[:200])
+    song = song_from_bytes(b64decode(file["content"]), file["name"])
+    return replace(song, title=song.title or title_from(file["name"]))
 
 
 def _finish(connection: Connection, done: Sequence[tuple[Job, Song]]) -> None:

@@ -17,6 +17,7 @@ from topline.jobs.rows import Job
 from topline.jobs.stage import Stage
 from topline.music.corpus import CorpusSong, split_by_digit
 from topline.music.song import Song
+from topline.music.trainable import why_untrainable
 from topline.store import corpora, ingestions
 from topline.store.database import Database
 
@@ -77,8 +78,7 @@ def _store(connection: Connection, reading: _Reading) -> tuple[ingestions.Outcom
     if not song:
         return "duplicate", f"the same file is already here as {file.known_as}", file.known_as
     source = corpora.Source(file.name, file.digest, file.content, file.labels)
-    # A JSON file's origin is whatever its author put there.
-    remarks = "" if format_of(file.content) == "json" else "; ".join(song.origin.get("remarks", ()))
+    remarks = _remarks(song, file.content)
     if file.known_as:
         corpora.correct_song(connection, file.corpus, file.known_as, song, marks, file.labels)
         return "corrected", remarks, file.known_as
@@ -92,3 +92,10 @@ def _store(connection: Connection, reading: _Reading) -> tuple[ingestions.Outcom
     member = CorpusSong(name, split_by_digit(marks[0]) if spare else "train", song)
     corpora.add_own_song(connection, file.corpus, member, marks, source)
     return "taken", remarks, member.name
+
+
+def _remarks(song: Song, content: bytes) -> str:
+    # A JSON file's origin is whatever its author put there.
+    remarks = [] if format_of(content) == "json" else song.origin.get("remarks", [])
+    unfit = why_untrainable(song)
+    return "; ".join([f"no model will train on it, as {unfit}", *remarks] if unfit else remarks)

@@ -13,7 +13,9 @@ from topline.intake.limits import (
     MAX_UNPACKED_BYTES,
     check_bytes,
 )
+from topline.intake.text import encoding_of
 
+_UTF8_FLAG = 0x800
 _DAMAGE = (BadZipFile, EOFError, NotImplementedError, OSError, ValueError, zlib.error)
 _TOO_MANY = f"it has more than the limit of {MAX_ENTRIES:,} entries; split it into parts"
 
@@ -52,6 +54,16 @@ def open_archive(source: BinaryIO) -> ZipFile:
     check_bytes(sum(e.file_size for e in archive.filelist), MAX_UNPACKED_BYTES, "unpacked, it")
     guarded.largest_read = MAX_ARCHIVE_BYTES
     return archive
+
+
+def named_entries(archive: ZipFile) -> list[tuple[str, ZipInfo]]:
+    """Each entry with its path, whose encoding Windows and macOS do not state."""
+    unstated = {
+        e: e.orig_filename.encode("cp437") for e in archive.filelist if not e.flag_bits & _UTF8_FLAG
+    }
+    encoding = encoding_of(unstated.values())
+    names = {entry: name.decode(encoding, "replace") for entry, name in unstated.items()}
+    return [(names.get(e, e.filename).replace("\\", "/"), e) for e in archive.filelist]
 
 
 def unpack(archive: ZipFile, entry: ZipInfo) -> bytes:

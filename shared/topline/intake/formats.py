@@ -27,7 +27,9 @@ def format_of(content: bytes) -> str:
         kind, limit = "musicxml" if first == b"<" else "mxl", MAX_FILE_BYTES
     elif b"MThd" in content[:_WRAPPER_BYTES]:
         kind, limit = "midi", MAX_MIDI_BYTES
-    elif not content:
+    elif content.startswith((b"```", b"//", b"/*")):
+        raise InputError("file", "it starts with a comment or a code fence; remove that")
+    elif not content.strip():
         raise InputError("file", "it is empty; copy or export it again")
     else:
         raise InputError(

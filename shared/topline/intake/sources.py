@@ -1,33 +1,44 @@
 """The songs in the files, folders and zip archives that a user drops, each with its side file."""
 
 import os
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
-from zipfile import ZipInfo
 
 from topline.errors import InputError
 from topline.export.text import printable
-from topline.intake.archive import open_archive, unpack
+from topline.intake.archive import named_entries, open_archive, unpack
 from topline.intake.formats import format_of, read_at_most
-from topline.intake.labels import SIDE_FILE, labels_from_json, labels_to_json, side_files
+from topline.intake.labels import (
+    is_side_file,
+    labels_from_json,
+    labels_to_json,
+    side_file_beside,
+    side_files,
+)
 from topline.intake.limits import MAX_FILE_BYTES
+from topline.intake.text import one_line
 from topline.store.ingestions import Arrival
 
 Entry = tuple[str, Callable[[], bytes]]  # a name, and how to read it; that may refuse it
 _LITTER = ("__MACOSX", "Thumbs.db", "desktop.ini")  # and whatever starts with a dot
 _LONGEST_NAME = 300
-_UTF8_FLAG = 0x800
 
 
-def arrivals_in(path: Path) -> Iterator[Arrival]:
-    if not path.is_dir():
-        sides = [side for name in side_files(path.name) if (side := path.parent / name).is_file()]
-        yield from _on_disk([path, *sides], path.parent)
-        return
+def arrivals_in(*paths: Path) -> Iterator[Arrival]:
+    """A file that is named brings its side file, whether or not that is named too."""
+    loose: dict[Path, list[Path]] = {}
+    for path in paths:
+        if path.is_dir():
+            yield from _in_folder(path)
+        else:
+            loose.setdefault(path.parent, []).extend(filter(None, (path, side_file_beside(path))))
+    for folder, files in loose.items():
+        yield from _on_disk(list(dict.fromkeys(files)), folder)
+
+
+def _in_folder(path: Path) -> Iterator[Arrival]:
     unreadable: list[OSError] = []
     for folder, folders, files in os.walk(path, onerror=unreadable.append):
         folders[:] = sorted(name for name in folders if not _is_litter(name))
@@ -41,9 +52,11 @@ def arrivals_in(path: Path) -> Iterator[Arrival]:
 def arrivals_among(uploads: Iterable[tuple[str, BinaryIO]]) -> Iterator[Arrival]:
     entries: list[Entry] = []
     for name, stream in uploads:
+        if _is_litter(name):
+            continue
         if _is_zip(name):
             yield from _in_archive(name, stream)
-        elif not _is_litter(name):
+        else:
             entries.append((name, partial(stream.read, MAX_FILE_BYTES + 1)))
     yield from _with_labels(entries)
 
@@ -72,8 +85,7 @@ def _in_archive(name: str, stream: BinaryIO) -> Iterator[Arrival]:
     with archive:
         if not archive.filelist:
             yield _refused(name, "the archive is empty; zip the songs again")
-        for entry in archive.filelist:
-            inside = _name_in_archive(entry)
+        for inside, entry in named_entries(archive):
             if inside.startswith("/") or ".." in inside.split("/") or inside[1:3] == ":/":
                 yield _refused(
                     f"{name}/{inside}", "its path leads out of the archive; zip it again"
@@ -85,21 +97,13 @@ def _in_archive(name: str, stream: BinaryIO) -> Iterator[Arrival]:
         yield from _with_labels(entries)
 
 
-def _name_in_archive(entry: ZipInfo) -> str:
-    name = entry.filename
-    if not entry.flag_bits & _UTF8_FLAG:
-        with suppress(UnicodeError):  # macOS writes UTF-8 and does not say so
-            name = name.encode("cp437").decode()
-    return name.replace("\\", "/")
-
-
 def _with_labels(entries: list[Entry]) -> Iterator[Arrival]:
-    sides = {name.lower(): (name, read) for name, read in entries if _is_side_file(name)}
+    sides = {one_line(name).lower(): (name, read) for name, read in entries if is_side_file(name)}
     unused = dict(sides)
     for name, read in entries:
-        if _is_side_file(name):
+        if is_side_file(name):
             continue
-        side = next((key for key in side_files(name.lower()) if key in sides), None)
+        side = next((key for key in side_files(one_line(name).lower()) if key in sides), None)
         unused.pop(side or "", None)
         try:
             content = read()
@@ -122,15 +126,11 @@ def _refused(name: str, cause: str) -> Arrival:
 
 
 def _shown(name: str) -> str:
-    return unicodedata.normalize("NFC", printable(name))[-_LONGEST_NAME:] or "untitled"
+    return one_line(name)[-_LONGEST_NAME:] or "untitled"
 
 
 def _is_zip(name: str) -> bool:
     return name.lower().endswith(".zip")
-
-
-def _is_side_file(name: str) -> bool:
-    return name.lower().endswith(SIDE_FILE)
 
 
 def _is_litter(name: str) -> bool:

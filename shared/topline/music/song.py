@@ -3,19 +3,19 @@
 Time is in ticks from the first barline, 24 to the quarter note. Pitch is the sounding MIDI number.
 """
 
-import json
 import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Annotated, Any, Literal, get_args
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 from msgspec.structs import replace
 
 from topline.errors import InputError, quoted
 from topline.music.chord import chord_symbol, parse_chord
 from topline.music.key import Key, parse_key
+from topline.music.saved_json import parse_json
 
 BEAT = 24
 SIXTEENTH = BEAT // 4
@@ -43,6 +43,9 @@ class Note(Struct, frozen=True, gc=False, forbid_unknown_fields=True):
         return self.start + self.duration
 
 
+Notes = Annotated[list[Note], Meta(max_length=MAX_NOTES)]
+
+
 class ChordSpan(Struct, frozen=True, gc=False, forbid_unknown_fields=True):
     symbol: str
     start: Start
@@ -64,6 +67,23 @@ class Section(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
         return self.part in SUNG_PARTS
 
 
+class Band(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The tracks of the `learned` style, which a model wrote for this song."""
+
+    model: Annotated[str, Meta(max_length=200)] = ""
+    seed: Annotated[int, Meta(ge=0, lt=2**53)] = 0
+    # For each bar, a checksum of the melody and chords that the tracks were written for.
+    written_for: Annotated[list[int], Meta(max_length=MAX_BARS)] = []
+    bass: Notes = []
+    keys: Notes = []
+    counter: Notes = []
+
+    @property
+    def tracks(self) -> tuple[list[Note], list[Note], list[Note]]:
+        """In the order in which they are written."""
+        return self.bass, self.keys, self.counter
+
+
 class Song(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     format: Annotated[int, Meta(ge=1, le=1)] = 1
     title: Annotated[str, Meta(max_length=200)] = ""
@@ -77,7 +97,8 @@ class Song(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     style: str = "pop"  # of the arrangement
     sections: Annotated[list[Section], Meta(min_length=1)]
     chords: list[ChordSpan] = []  # a gap means no chord
-    melody: Annotated[list[Note], Meta(max_length=MAX_NOTES)] = []
+    melody: Notes = []
+    band: Band | UnsetType = UNSET
     origin: dict[str, Any] = {}
 
     @property
@@ -86,8 +107,7 @@ class Song(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     @property
     def bar_ticks(self) -> int:
-        count, unit = parse_meter(self.meter)
-        return count * BAR // unit
+        return ticks_in_bar(self.meter)
 
     @property
     def ticks(self) -> int:
@@ -116,6 +136,11 @@ def parse_meter(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
+def ticks_in_bar(meter: str) -> int:
+    count, unit = parse_meter(meter)
+    return count * BAR // unit
+
+
 def song_to_json(song: Song) -> bytes:
     return msgspec.json.encode(song)
 
@@ -127,16 +152,15 @@ def stored_song(document: bytes | str) -> Song:
 
 def song_from_json(document: bytes | str) -> Song:
     """Read a user's document, in any Unicode encoding that JSON is saved in."""
-    try:
-        return song_from_dict(json.loads(document))
-    except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise InputError("song", f"this is not JSON ({error})") from None
+    return song_from_dict(parse_json(document, "song"))
 
 
 def song_from_dict(document: object) -> Song:
     """Check a user's document, put its events in order and respell its keys and style."""
     from topline.music.arrange import parse_style  # the arranger imports this module
 
+    if isinstance(document, dict):  # null leaves a field unset
+        document = {name: value for name, value in document.items() if value is not None}
     try:
         song = msgspec.convert(document, Song, strict=False)
         song_to_json(song)  # half of a surrogate pair is JSON, but cannot be stored as text

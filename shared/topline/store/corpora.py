@@ -120,10 +120,11 @@ def songs_of(
 ) -> Iterator[CorpusSong]:
     members = select(corpus_songs).where(corpus_songs.c.corpus == corpus)
     if not connection.scalar(select(members.exists())):
+        known = ", ".join(islice(corpus_sizes(connection), 10))
         raise InputError(
             "corpus",
-            f"there is none named {quoted(corpus)}; make it with `topline corpus fetch` or "
-            "`topline corpus add`",
+            f"there is none named {quoted(corpus)}; {known and f'choose from {known}, or '}make "
+            "it with `topline corpus fetch` or `topline corpus add`",
         )
     if splits is not None:
         members = members.where(corpus_songs.c.split.in_(splits))

@@ -1,7 +1,6 @@
 import json
 import re
 import time
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -57,15 +56,18 @@ def add(paths: tuple[Path, ...], name: str | None, as_json: bool) -> None:
     from topline.intake.sources import arrivals_in
     from topline.store.ingestions import start_ingestion
 
-    if len(paths) == 1 and (dataset := dataset_in(paths[0])):
-        _add(dataset, paths[0], name or dataset.name)
+    datasets = {path: dataset for path in paths if (dataset := dataset_in(path))}
+    for path, dataset in datasets.items():
+        _add(dataset, path, name or dataset.name)
+    if not (own := [path for path in paths if path not in datasets]):
         return
     db = database()
-    name = name or _name_for(paths[0])
-    ingestion = start_ingestion(db, name, chain.from_iterable(map(arrivals_in, paths)))
+    name = name or _name_for(own[0])
+    ingestion = start_ingestion(db, name, arrivals_in(*own))
     _work_through(db, ingestion)
     if not _report(db, name, ingestion, as_json):
         raise InputError("paths", "they hold no song that could be read")
+    click.echo(f"Tune a model on it with: topline train NAME --corpus {name}", err=True)
 
 
 @command.command()
@@ -104,15 +106,24 @@ def remove(name: str, songs: tuple[str, ...], whole: bool) -> None:
 
 
 @command.command("list")
-def list_() -> None:
-    """Show each corpus and its size."""
-    from topline.store.corpora import corpus_sizes
+@click.argument("name", required=False)
+def list_(name: str | None) -> None:
+    """Show each corpus and its size, or the songs in one."""
+    from topline.music.trainable import why_untrainable
+    from topline.store.corpora import corpus_sizes, songs_of
 
+    if name:
+        with database().read() as connection:
+            for title, split, song in songs_of(connection, name):
+                unfit = why_untrainable(song)
+                use = f"not for training, as {unfit}" if unfit else split
+                click.echo(f"{title}: {song.key}, {song.meter}, {song.bars} bars; {use}")
+        return
     with database().read() as connection:
         sizes = corpus_sizes(connection)
-    for name, splits in sizes.items():
+    for corpus, splits in sizes.items():
         shares = ", ".join(f"{songs} {split}" for split, songs in splits.items())
-        click.echo(f"{name}: {sum(splits.values())} songs ({shares})")
+        click.echo(f"{corpus}: {sum(splits.values())} songs ({shares})")
     if not sizes:
         click.echo("There is no corpus yet. Try: topline corpus fetch neuralmelody")
 
@@ -148,8 +159,10 @@ def _add(dataset: Dataset, folder: Path, name: str) -> None:
 
 
 def _name_for(path: Path) -> str:
+    from topline.intake.text import one_line
+
     stem = path.resolve().name if path.is_dir() else path.stem
-    return re.sub(r"[^\w.]+", "-", stem).strip("-.")[:64] or "songs"
+    return re.sub(r"[^\w.]+", "-", one_line(stem)).strip("-.")[:64] or "songs"
 
 
 def _work_through(db: "Database", ingestion: str) -> None:
@@ -181,9 +194,7 @@ def _report(db: "Database", corpus: str, ingestion: str, as_json: bool) -> bool:
 
     with db.read() as connection:
         for row in reports(connection, ingestion):
-            line = f"{row['outcome']:<10} {row['file']}" + f": {row['detail']}" * bool(
-                row["detail"]
-            )
+            line = f"{row['outcome']:<10} {row['file']}: {row['detail']}".removesuffix(": ")
             click.echo(json.dumps(row) if as_json else line)
         counts = {outcome: n for outcome, n in progress(connection, ingestion).items() if n}
     summary = ", ".join(f"{n} {outcome}" for outcome, n in counts.items()) or "no files"

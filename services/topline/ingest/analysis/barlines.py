@@ -12,9 +12,8 @@ from topline.music.song import BEAT
 
 def put_on_grid(score: Score, shift: float | None) -> None:
     moved = shift or 0
-    played = score.source == "midi" and not score.by_topline
     if (
-        played
+        score.played
         and score.tracks
         and (offset := beat_offset(np.vstack([track.notes for track in score.tracks])))
     ):
@@ -27,7 +26,7 @@ def put_on_grid(score: Score, shift: float | None) -> None:
     score.delay(moved)
     rounded = 0
     for index, track in enumerate(score.tracks):
-        if played:
+        if score.played:
             notes, count = snap_starts(track.notes)
         else:
             notes = track.notes.round()
@@ -49,7 +48,7 @@ def late_beats(score: Score) -> int:
     """The ticks by which to delay the music if its chords change elsewhere than at barlines."""
     beat, bar = beat_ticks(score), score.bar_ticks
     starts = np.array([start for start, chord in score.harmonies if chord])
-    if len(starts) < 16 or score.source != "midi" or score.by_topline:
+    if len(starts) < 16 or not score.played:
         return 0
     held = np.minimum(np.diff(starts, append=starts[-1] + bar), bar)
     weight = np.bincount((starts / beat).round().astype(int) % (bar // beat), held)
@@ -59,7 +58,7 @@ def late_beats(score: Score) -> int:
 
 def bar_count(score: Score, line: Notes) -> int:
     # A note let go a little late does not open another bar.
-    slack = 0 if score.by_topline or score.source != "midi" else BEAT / 4
+    slack = BEAT / 4 if score.played else 0
     bars = ceil(max(score.end - slack, line[:, START].max(initial=0) + 1) / score.bar_ticks - 1e-6)
     check_bars(bars)
     return bars

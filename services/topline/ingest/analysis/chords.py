@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from topline.ingest.analysis.network import Features, Network, columns, from_each_root, softmax
 from topline.ingest.score import END, PITCH, START, Harmony, Notes, sounding
 from topline.music.chord import QUALITIES, Chord, nearest_quality
+from topline.music.song import BAR
 
 NETWORK = Network("chords", 24, (1, 2, 4))
 _HEARD = ("", "m", "dim", "aug", "sus2", "sus4", "7", "maj7", "m7", "m7b5", "dim7", "mMaj7")
@@ -127,6 +128,6 @@ def spelled_chords(notes: Notes) -> list[Harmony]:
     harmonies = []
     for (start, end, bass, tones), after in zip(struck, [*struck[1:], None], strict=True):
         harmonies.append(Harmony(start, spelled(bass, tones)))
-        if not after or after[0] - end > max(end - start, 96):
+        if not after or after[0] - end > max(end - start, BAR):
             harmonies.append(Harmony(-(-end // 12) * 12, None))
     return harmonies

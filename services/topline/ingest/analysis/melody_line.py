@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from topline.ingest.analysis.echoes import with_echoes
 from topline.ingest.analysis.network import Features, Network, columns, softmax
-from topline.ingest.score import PITCH, START, Notes
+from topline.ingest.score import END, PITCH, START, VELOCITY, Notes
 from topline.music.song import BAR, BEAT
 
 NETWORK = Network("melody_line", 80, (1, 2, 4, 8, 16, 32, 1))
@@ -30,7 +30,7 @@ def melody_line(notes: Notes) -> tuple[Notes, float]:
 def onset_features(notes: Notes) -> tuple[Features, NDArray[np.int_]]:
     """(onsets, features), alike in any key, and the index of the note in each slot, or -1."""
     # A pitch struck twice at once fills one slot, with its louder note.
-    order = np.lexsort((notes[:, 3], notes[:, PITCH], notes[:, START]))
+    order = np.lexsort((notes[:, VELOCITY], notes[:, PITCH], notes[:, START]))
     identity = notes[order, START] * 128 + notes[order, PITCH]
     last = np.flatnonzero(np.append(np.diff(identity) > 0, True))
     kept, doubled = order[last], np.diff(last, prepend=-1) > 1
@@ -45,7 +45,7 @@ def onset_features(notes: Notes) -> tuple[Features, NDArray[np.int_]]:
     places = top[:, None] - np.arange(SLOTS)
     filled = places >= lowest[:, None]
     below = np.where(np.arange(len(pitch)) > lowest[onset], pitch - np.roll(pitch, 1), 0)
-    length = notes[kept, 1] - start
+    length = notes[kept, END] - start
     each = columns(
         np.ones(len(pitch)),
         doubled,

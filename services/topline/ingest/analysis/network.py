@@ -58,6 +58,7 @@ def _shipped(name: str) -> dict[str, Features]:
 
 
 def softmax(logits: Features) -> Features:
+    """SciPy's takes longer to import than a song takes to read."""
     odds = np.exp(logits - logits.max(-1, keepdims=True))
     return np.asarray(odds / odds.sum(-1, keepdims=True))
 

@@ -1,6 +1,5 @@
 """From what a file says to a whole song. Its `origin` records what was inferred, and how surely."""
 
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
@@ -11,24 +10,22 @@ from numpy.typing import NDArray
 
 from topline.errors import InputError
 from topline.ingest.analysis.barlines import bar_count, beat_ticks, late_beats, put_on_grid
-from topline.ingest.analysis.chords import heard_chords, spelled_chords
-from topline.ingest.analysis.grid import written_ends
+from topline.ingest.analysis.chords import heard_chords
 from topline.ingest.analysis.keys import find_keys
 from topline.ingest.analysis.lead_sheet import LeadSheet
-from topline.ingest.analysis.melody import Melody, find_melody
+from topline.ingest.analysis.melody import Melody
 from topline.ingest.analysis.sections import find_sections
+from topline.ingest.analysis.tracks import take_melody
 from topline.ingest.score import (
     END,
-    NO_NOTES,
-    START,
+    WRITTEN_VELOCITY,
     Harmony,
     Notes,
     Score,
     Signature,
-    counted,
-    in_order,
     later,
 )
+from topline.intake.text import as_title
 from topline.music.chord import Chord, chord_symbol
 from topline.music.key import Key
 from topline.music.song import (
@@ -42,7 +39,6 @@ from topline.music.song import (
     merged_chords,
 )
 
-_CHORD_TRACK = re.compile(r"chord|akkord|accords?\b|和弦|コード|аккорд", re.IGNORECASE)
 _USUAL_TEMPO = 120
 
 
@@ -54,7 +50,7 @@ def song_of(score: Score, melody_tracks: Sequence[int] = (), shift: float | None
         raise InputError("file", f"{cause}; export it with its melody")
     names = [track.name for track in score.tracks]
     put_on_grid(score, shift)
-    melody = _take_melody(score, melody_tracks)
+    melody = take_melody(score, melody_tracks)
     if len(melody.line) > MAX_NOTES:
         raise InputError("file", f"its melody has more than the limit of {MAX_NOTES:,} notes")
     inferred = {"melody": melody.sureness}
@@ -100,7 +96,7 @@ def song_of(score: Score, melody_tracks: Sequence[int] = (), shift: float | None
         "remarks": score.remarks,
     }
     return Song(
-        title=" ".join(score.title.replace("\0", " ").split())[:200],
+        title=as_title(score.title),
         key=str(home),
         tempo=_tempo(score),
         meter=score.meter,
@@ -114,41 +110,12 @@ def song_of(score: Score, melody_tracks: Sequence[int] = (), shift: float | None
     )
 
 
-def _take_melody(score: Score, chosen: Sequence[int]) -> Melody:
-    """Also reads a chord track, which is then neither melody nor backing."""
-    if missing := [index + 1 for index in chosen if not 0 <= index < len(score.tracks)]:
-        raise InputError(
-            "melody_tracks", f"there is no track {missing[0]}; choose from 1 to {len(score.tracks)}"
-        )
-    kept = list(range(len(score.tracks)))
-    for index, track in enumerate(score.tracks):
-        spells = _CHORD_TRACK.search(track.name) and len(kept) > 1 and index not in chosen
-        if spells and (harmonies := spelled_chords(track.notes)):
-            score.harmonies = score.harmonies or harmonies
-            kept.remove(index)
-    tracks = [score.tracks[index] for index in kept]
-    if score.by_topline and not chosen:  # its melody may be empty, or have notes that overlap
-        sung = [i for i in kept if score.source != "midi" or score.tracks[i].name == "Melody"]
-        line = in_order(np.vstack([NO_NOTES, *(score.tracks[index].notes for index in sung)]))
-        return Melody(line, NO_NOTES, sung, None)
-    if not tracks:
-        score.remarks.append("it has chords and no melody")
-        return Melody(NO_NOTES, NO_NOTES, [], None)
-    melody = find_melody(tracks, [kept.index(index) for index in chosen], score.source != "midi")
-    line = melody.line.copy()
-    if score.source == "midi":
-        line[:, END] = written_ends(line)
-    else:
-        line[:-1, END] = np.minimum(line[:-1, END], line[1:, START])
-    if others := sum(len(track.notes) for track in tracks) - len(line):
-        score.remarks.append(f"{counted(others, 'note')} outside the melody taken as accompaniment")
-    return melody._replace(line=line, tracks=[kept[index] for index in melody.tracks])
-
-
 def _roots(score: Score) -> Notes:
     """A chord chart's roots stand in for its melody while its key and sections are found."""
-    roots = [(at, at + BEAT, 60 + chord.root, 80) for at, chord in score.harmonies if chord]
-    return np.array(roots or [(0, BEAT, 60, 80)], float)
+    roots = [
+        (at, at + BEAT, 60 + chord.root, WRITTEN_VELOCITY) for at, chord in score.harmonies if chord
+    ]
+    return np.array(roots or [(0, BEAT, 60, WRITTEN_VELOCITY)], float)
 
 
 def _hear_chords(score: Score, melody: Melody) -> float | None:
@@ -161,7 +128,7 @@ def _hear_chords(score: Score, melody: Melody) -> float | None:
 
 
 def _changes(score: Score) -> dict[int, Chord | None]:
-    step = 1 if score.by_topline or score.source != "midi" else 2
+    step = 2 if score.played else 1
     return {max(round(start / step) * step, 0): chord for start, chord in score.harmonies}
 
 

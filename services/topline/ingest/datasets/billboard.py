@@ -16,7 +16,6 @@ from topline.music.corpus import CorpusSong, normalised_title, split_by_title
 from topline.music.key import Key
 from topline.music.pitch import pitch_class
 from topline.music.song import (
-    BAR,
     BEAT,
     FASTEST,
     SLOWEST,
@@ -25,7 +24,7 @@ from topline.music.song import (
     Section,
     Song,
     merged_chords,
-    parse_meter,
+    ticks_in_bar,
 )
 
 # The first pattern that a section's name matches gives its part.
@@ -63,8 +62,7 @@ def read(folder: Path) -> Iterator[CorpusSong]:
 def read_chart(text: str) -> Song:
     header = dict(reversed(re.findall(r"^# (\w+): *(.*?)\s*$", text, re.MULTILINE)))
     passages, bar_seconds = _passages(text)
-    count, unit = parse_meter(header["metre"])
-    bar_ticks = count * BAR // unit
+    bar_ticks = ticks_in_bar(header["metre"])
     keys = {passage.tonic: _key(passage.tonic, passages) for passage in passages}
     home = keys[passages[0].tonic]
     chords, time = [], 0

@@ -15,7 +15,17 @@ from topline.music.chord import chord_symbol, parse_chord
 from topline.music.corpus import CorpusSong, Split, split_by_digit
 from topline.music.form import name_parts
 from topline.music.key import Key, parse_key
-from topline.music.song import BAR, BEAT, SIXTEENTH, ChordSpan, Note, Section, Song, merged_chords
+from topline.music.song import (
+    BAR,
+    BEAT,
+    SIXTEENTH,
+    ChordSpan,
+    Note,
+    Part,
+    Section,
+    Song,
+    merged_chords,
+)
 
 # The files give no metre. Some other source has each of these songs outside 4/4.
 _DOUBTFUL_METER = frozenset({
@@ -88,8 +98,8 @@ def _sections(text: str, melody_end: int) -> list[Section]:
         if letter.isupper():
             sections.append(Section("verse", label, int(bars)))
         else:
-            part = "intro" if letter == "i" else "outro" if letter == "o" else "interlude"
-            sections.append(Section(part, label, int(bars)))  # type: ignore[arg-type]
+            part: Part = "intro" if letter == "i" else "outro" if letter == "o" else "interlude"
+            sections.append(Section(part, label, int(bars)))
     missing = -(-melody_end // BAR) - sum(section.bars for section in sections)
     if missing > 0:  # the last note rings past the labelled bars
         rung = sections.pop().bars if sections[-1].part == "outro" else 0

@@ -3,8 +3,9 @@
 from lxml.etree import _Element as Element
 
 from topline.music.chord import QUALITIES, Chord, nearest_quality
+from topline.music.pitch import pitch_class
 
-_STEPS = dict(zip("CDEFGAB", (0, 2, 4, 5, 7, 9, 11), strict=True))
+_STEPS = {letter: pitch_class(letter) for letter in "CDEFGAB"}
 _KINDS = {
     "major": "", "minor": "m", "augmented": "aug", "diminished": "dim", "dominant": "7",
     "major-seventh": "maj7", "minor-seventh": "m7", "diminished-seventh": "dim7",

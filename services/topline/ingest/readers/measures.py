@@ -84,6 +84,8 @@ class PartReader:
                     bar.length = max(bar.length, min(now, BAR * self.meter[0] / self.meter[1]))
             elif tag == "harmony" and not has_chords:
                 at = now + self._length(element.findtext("offset") or "0")
+                if element.find("root") is None and element.findtext("kind") != "none":
+                    self.left_out["chord numeral"] += 1
                 bar.harmonies.append(Harmony(at, chord_of(element, self.transposition)))
             elif tag == "attributes":
                 self._attributes(element)

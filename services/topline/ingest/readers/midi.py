@@ -6,16 +6,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from topline.errors import InputError
 from topline.ingest.readers.channels import Channels
-from topline.ingest.readers.meter import set_meter
-from topline.ingest.readers.smf import META, Chunk, read_smf
+from topline.ingest.readers.midi_text import Words, words_in
+from topline.ingest.readers.smf import META, Chunk, Metas, read_smf
+from topline.ingest.readers.timing import set_meter, set_tempo
 from topline.ingest.score import (
     END,
     PITCH,
     START,
-    Harmony,
-    Marker,
     Score,
     Signature,
     Track,
@@ -23,41 +21,23 @@ from topline.ingest.score import (
     in_order,
 )
 from topline.intake.limits import check_bars
-from topline.music.chord import NO_CHORD, parse_chord
 from topline.music.song import BAR, BEAT, PARTS
 
-_TEXT, _NAME, _LYRIC, _MARKER, _CUE, _TEMPO, _METER, _KEY = 1, 3, 5, 6, 7, 0x51, 0x58, 0x59
+_TEMPO, _METER, _KEY = 0x51, 0x58, 0x59
 _OUR_MARKER = re.compile(rf"({'|'.join(PARTS)})( \D.*)?")
-_Metas = dict[int, list[tuple[float, bytes]]]  # by type: song tick and data
 
 
 def read_midi(content: bytes) -> Score:
     resolution, chunks = read_smf(content)
     scale = BEAT / resolution
     events = sorted((e for chunk in chunks for e in chunk.events), key=lambda event: event.tick)
-    metas: _Metas = {kind: [] for kind in range(256)}
+    metas: Metas = {kind: [] for kind in range(256)}
     for tick, status, data in events:
         if status == META:
             metas[data[0]].append((tick * scale, data[1:]))
-    encoding = _encoding(metas)
-    texts = {
-        kind: [
-            Marker(at, data.decode(encoding, "replace").strip("\0 ")) for at, data in metas[kind]
-        ]
-        for kind in (_TEXT, _LYRIC, _MARKER, _CUE)
-    }
-    karaoke = [text for text in texts[_TEXT] if text.text.startswith("@")]
-    syllables = texts[_LYRIC] or (texts[_TEXT] if karaoke else [])
-    names = [_name(chunk).decode(encoding, "replace").strip("\0 ") for chunk in chunks]
-
-    score = Score("midi")
-    _add_tracks(score, chunks, names, Channels(events), scale, [s.start for s in syllables])
-    titles = [text[2:] for _, text in karaoke if text.startswith("@T")]
-    if chunks and (len(chunks) == 1 or not chunks[0].notes):
-        titles.append(names[0])
-    score.title = next(iter(titles), "")
-    score.markers = texts[_MARKER] + texts[_CUE]
-    score.harmonies = _harmonies(texts[_TEXT]) or _harmonies(texts[_MARKER])
+    words = words_in(chunks, metas)
+    score = Score("midi", words.title, markers=words.markers, harmonies=words.harmonies)
+    _add_tracks(score, chunks, words, Channels(events), scale)
     score.signatures = _signatures(score, metas[_KEY])
     score.by_topline = bool(score.markers and score.signatures) and all(
         _OUR_MARKER.fullmatch(text) for _, text in score.markers
@@ -73,32 +53,11 @@ def read_midi(content: bytes) -> Score:
     return score
 
 
-def _encoding(metas: _Metas) -> str:
-    """MIDI does not say how its text is encoded."""
-    words = b" ".join(data for kind in (_NAME, _MARKER, _TEXT, _LYRIC) for _, data in metas[kind])
-    if words.decode(errors="ignore").encode() == words:
-        return "utf-8"
-    import chardet  # slow to load, and seldom needed
-
-    return chardet.detect(words[:4096])["encoding"] or "latin-1"
-
-
-def _name(chunk: Chunk) -> bytes:
-    return next(
-        (d[1:200] for _, status, d in chunk.events if status == META and d[0] == _NAME), b""
-    )
-
-
 def _add_tracks(
-    score: Score,
-    chunks: list[Chunk],
-    names: list[str],
-    channels: Channels,
-    scale: float,
-    syllables: list[float],
+    score: Score, chunks: list[Chunk], words: Words, channels: Channels, scale: float
 ) -> None:
     left_out: Counter[str] = Counter()
-    for chunk, name in zip(chunks, names, strict=True):
+    for chunk, name in zip(chunks, words.names, strict=True):
         for channel, notes in sorted(chunk.notes.items()):
             drums = channels.are_drums(channel, notes[:, START])
             notes[:, PITCH] += channels.semitones(channel, notes[:, START])
@@ -107,28 +66,13 @@ def _add_tracks(
             left_out["unplayable note"] += int(unplayable.sum())
             notes = in_order(notes[~drums & ~unplayable]) * (scale, scale, 1, 1)
             if len(notes):
-                first, after = np.searchsorted(notes[:, START], np.add.outer((-2, 2), syllables))
+                around = np.add.outer((-2, 2), words.syllables)
+                first, after = np.searchsorted(notes[:, START], around)
                 shown = name if len(chunk.notes) == 1 else f"channel {channel + 1}"
                 score.tracks.append(Track(shown, notes, int((after > first).sum())))
     score.remarks += [f"{counted(n, kind)} left out" for kind, n in left_out.items() if n]
     if unclosed := sum(chunk.unclosed for chunk in chunks):
         score.remarks.append(f"{counted(unclosed, 'note')} had no end, and got one")
-
-
-def _harmonies(texts: list[Marker]) -> list[Harmony]:
-    """Texts such as `chord: Am7`, or bare symbols where nearly all the texts are chords."""
-    found, declared = [], []
-    for start, text in texts:
-        symbol = re.sub(r"(?i)^chord\s*[:=]\s*", "", text)
-        try:
-            found.append(Harmony(start, None if symbol in NO_CHORD else parse_chord(symbol)))
-        except InputError:
-            continue
-        if symbol != text:
-            declared.append(found[-1])
-    close = sum(b.start - a.start <= 2 * BAR for a, b in pairwise(found))  # unlike A, B, C sections
-    bare = len(found) >= max(4, 0.7 * len(texts)) and close >= len(found) / 2
-    return declared or (found if bare else [])
 
 
 def _signatures(score: Score, events: list[tuple[float, bytes]]) -> list[Signature]:
@@ -149,9 +93,7 @@ def _set_tempo(score: Score, events: list[tuple[float, bytes]]) -> None:
         if microseconds and end > start:
             tempo = round(60e6 / microseconds, 2)
             ticks_at[tempo] = ticks_at.get(tempo, 0) + end - start
-    score.tempo = max(ticks_at, key=ticks_at.__getitem__, default=None)
-    if len(ticks_at) > 1:
-        score.remarks.append(f"the tempo changes; {score.tempo:g}, which lasts longest, was kept")
+    set_tempo(score, ticks_at)
 
 
 def _set_bars(score: Score, events: list[tuple[float, bytes]]) -> None:

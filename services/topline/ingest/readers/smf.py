@@ -31,6 +31,7 @@ _HEAD = re.compile(
 # symusic reports a track's program but not its channel, so each channel gets its own number.
 _CHANNELS_AS_PROGRAMS = b"".join(bytes((0, 0xC0 + channel, channel)) for channel in range(16))
 _ALL_OFF = b"".join(bytes((0, 0x80 + c, pitch, 0)) for c in range(16) for pitch in range(128))
+Metas = dict[int, list[tuple[float, bytes]]]  # meta events by type: song tick and data
 
 
 class Event(NamedTuple):

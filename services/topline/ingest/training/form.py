@@ -18,7 +18,7 @@ from topline.ingest.analysis.chords import heard_chords
 from topline.ingest.analysis.lead_sheet import LeadSheet
 from topline.ingest.analysis.melody import find_melody
 from topline.ingest.datasets import openewld
-from topline.ingest.score import NO_NOTES, START, Harmony, Track
+from topline.ingest.score import NO_NOTES, START, WRITTEN_VELOCITY, Harmony, Track
 from topline.ingest.training.fit import Example, fit
 from topline.ingest.training.pop909 import Pop909Song, section_starts, songs_in
 from topline.music.chord import QUALITIES, parse_chord
@@ -28,7 +28,9 @@ from topline.music.song import BEAT, Song
 
 
 def written(song: Song) -> LeadSheet:
-    melody = np.array([(note.start, note.end, note.pitch, 80) for note in song.melody], float)
+    melody = np.array(
+        [(note.start, note.end, note.pitch, WRITTEN_VELOCITY) for note in song.melody], float
+    )
     harmonies = [Harmony(span.start, parse_chord(span.symbol)) for span in song.chords]
     return LeadSheet(melody, harmonies, NO_NOTES, song.bar_ticks, song.bars)
 

@@ -10,7 +10,16 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from topline.ingest.analysis import melody_line, melody_track
-from topline.ingest.score import END, PITCH, START, VELOCITY, Notes, among, in_order
+from topline.ingest.score import (
+    END,
+    PITCH,
+    START,
+    VELOCITY,
+    WRITTEN_VELOCITY,
+    Notes,
+    among,
+    in_order,
+)
 from topline.ingest.training.fit import Example, fit
 from topline.ingest.training.pop909 import songs_in
 from topline.music.corpus import Split
@@ -48,7 +57,7 @@ def _line_example(part: _Part, chance: random.Random | None = None) -> Example:
         length = (notes[:, END] - notes[:, START]) * chance.uniform(0.85, 1.15)
         notes[:, VELOCITY] += sung * chance.gauss(0, 3)
         if chance.random() < 0.3:  # as a notation program plays it
-            notes[:, VELOCITY] = 80
+            notes[:, VELOCITY] = WRITTEN_VELOCITY
             if chance.random() < 0.5:
                 room = np.diff(notes[sung, START], append=np.inf)
                 length[sung] = np.where(room < length[sung] + BEAT, room, length[sung])
@@ -85,9 +94,9 @@ def train_melody_line(data: Path) -> None:
         validation,
         _line_example,
         _line_loss,
-        22,
-        2e-3,
-        0.1,
+        epochs=22,
+        rate=2e-3,
+        decay=0.1,
         dropout=0.15,
     )
 

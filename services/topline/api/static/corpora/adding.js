@@ -26,14 +26,16 @@ export function mountAdding(send) {
   }
   // Anywhere on the page, since a near miss would make the browser open the file.
   document.ondragover = (event) => {
+    if (!event.dataTransfer?.types.includes("Files")) return; // text, on its way to a field
     event.preventDefault();
     drop.classList.add("over");
   };
   document.ondragleave = () => drop.classList.remove("over");
   document.ondrop = (event) => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     drop.classList.remove("over");
-    const entries = [...(event.dataTransfer?.items ?? [])].map((item) => item.webkitGetAsEntry());
+    const entries = [...event.dataTransfer.items].map((item) => item.webkitGetAsEntry());
     add(filesIn(entries.filter((entry) => entry !== null)));
   };
 }

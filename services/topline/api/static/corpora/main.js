@@ -65,6 +65,7 @@ function start() {
 }
 
 mountAdding(async (form) => {
+  if (chooser.value !== corpus) await choose(); // a drop does not end the typing of a name
   await follow(await ask("POST", within(corpus, "ingestions"), form));
   await listSongs();
 });

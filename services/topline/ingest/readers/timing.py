@@ -1,9 +1,15 @@
-"""One metre for a song whose file may have many."""
+"""One tempo and one metre for a song whose file may have many."""
 
 from collections.abc import Mapping
 
 from topline.errors import InputError
 from topline.ingest.score import Score
+
+
+def set_tempo(score: Score, time_at: Mapping[float, float]) -> None:
+    score.tempo = max(time_at, key=time_at.__getitem__, default=None)
+    if len(time_at) > 1:
+        score.remarks.append(f"the tempo changes; {score.tempo:g}, which lasts longest, was kept")
 
 
 def set_meter(score: Score, ticks_in: Mapping[tuple[int, int], float]) -> None:
