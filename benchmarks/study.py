@@ -36,19 +36,27 @@ def run() -> Iterator[Figure]:
 
 
 def _error_rates() -> Iterator[Figure]:
-    for kind, systems, raters, songs in (
-        ("turing", 2, 1000, 100),
-        ("turing", 3, 1000, 100),
-        ("turing", 2, 40, 20),
-        ("paired", 2, 500, 100),
-        ("paired", 2, 500, 20),
-        ("paired", 3, 30, 16),
+    for kind, systems, raters, songs, least in (
+        ("turing", 2, 1000, 100, 3),
+        ("turing", 3, 1000, 100, 3),
+        ("turing", 2, 40, 20, 3),
+        ("paired", 2, 500, 100, 3),
+        ("paired", 2, 500, 20, 3),
+        (
+            "paired",
+            3,
+            30,
+            16,
+            None,
+        ),  # with 100 answers to a test, the variance errs on the safe side
     ):
         design = design_of(kind, systems, raters, 10, songs)
         ours, by_holm, single, pooled = false_positives(design, STUDIES, 1)
         name = f"{kind}, {systems} systems, {raters} raters, {songs} songs"
-        yield Figure(f"false positives: {name}", 100 * ours, "%", at_least=3, at_most=7)
-        yield Figure("  each test, before the correction", 100 * single, "%", at_least=3, at_most=7)
+        yield Figure(f"false positives: {name}", 100 * ours, "%", at_least=least, at_most=7)
+        yield Figure(
+            "  each test, before the correction", 100 * single, "%", at_least=least, at_most=7
+        )
         yield Figure("  by Holm's correction", 100 * by_holm, "%")
         yield Figure("  by the pooled χ²", 100 * pooled, "%")
 
