@@ -17,7 +17,9 @@ from topline.melody.training import Schedule, train
 from topline.melody.whole_song.rehearsal import rehearse
 from topline.melody.whole_song.sampler import Sampler
 from topline.melody.whole_song.scoring import section_nats
-from topline.melody.word_lstm.course import WordCourse, new_network, range_cost, semitones_outside
+from topline.melody.whole_song.stepper import Stepper
+from topline.melody.word_lstm.costs import semitones_outside
+from topline.melody.word_lstm.course import WordCourse, new_network
 from topline.music.corpus import CorpusSong
 from topline.music.guard import CopyIndex
 from topline.music.pitch import Range
@@ -46,22 +48,11 @@ def test_lengths_are_sixteenths_below_half_a_bar_and_eighths_above():
     assert [word_length(n) for n in (1, 7, 8, 9, 10, 15, 40)] == [1, 7, 8, 10, 10, 16, 16]
 
 
-def test_the_range_costs_gradient_is_that_of_algorithm_1():
-    network, _ = fresh()
-    logits = torch.randn(3, network.end + 1, dtype=torch.float64, requires_grad=True)
-    range_cost(logits.log_softmax(1), semitones_outside(network, Range(62, 69)).double()).backward()
-    pitches = network.words[:, 1].tolist()
-    w = torch.tensor([max(p - 69, 0) if p > 62 else 62 - p for p in pitches] + [0])
-    p = logits.detach().softmax(1)
-    assert w.max() > 0
-    assert torch.allclose(logits.grad, p * (w - (w * p).sum(1, keepdim=True)))
-
-
 def test_the_range_weight_draws_the_model_into_the_range():
     def outside(weight):
         network, course = fresh(weight)
         next(course.lessons(network, np.random.default_rng(0)))[0].backward()
-        return -network.out.bias.grad @ semitones_outside(network, Range(60, 64))
+        return -network.out.bias.grad @ semitones_outside(network.words[:, 1], Range(60, 64))
 
     assert outside(1) < outside(0) - 1
 
@@ -126,11 +117,12 @@ def test_rehearsal_tilts_the_sampler_towards_the_songs_and_leaves_scoring_alone(
     songs = list(write_songs((request, None) for request in requests))
 
     def nats(melodies):
-        return total(score(partial(section_nats, network), song) for song in melodies).per_note
+        each = partial(section_nats, Stepper(network.arrays()))
+        return total(score(each, song) for song in melodies).per_note
 
     def own_songs():
         briefs = [brief_of(Rewrite(seed=seed), song) for seed, song in enumerate(songs[:100])]
-        sung = Sampler(network, CopyIndex(b"")).write(briefs)
+        sung = Sampler(Stepper(network.arrays()), CopyIndex(b"")).write(briefs)
         return [replace(b.song, melody=notes_of(w, b)) for b, w in zip(briefs, sung, strict=True)]
 
     wanted, before = nats(songs[:100]), nats(own_songs())

@@ -1,32 +1,42 @@
-"""A melody model, loaded and ready: what the worker and the commands hold."""
+"""A melody model, loaded and ready: what the worker and the commands hold.
+
+Torch takes over a second to import, and `topline` does without it on a CPU.
+"""
 
 import copy
 from collections.abc import Callable, Sequence
 from functools import partial
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
-import safetensors.torch
-import torch
-from torch import nn
+import safetensors.numpy
 
 from topline.errors import InputError
 from topline.melody.brief import Brief
 from topline.melody.exact import snap_weights
-from topline.melody.scoring import Score, SectionNats, score
+from topline.melody.scoring import Score, score
 from topline.melody.sixteenths import Written
-from topline.melody.whole_song import network as whole_network
-from topline.melody.whole_song import sampler as whole_sampler
-from topline.melody.whole_song import scoring as whole_scoring
-from topline.melody.word_lstm import network as word_network
-from topline.melody.word_lstm import sampler as word_sampler
-from topline.melody.word_lstm import scoring as word_scoring
 from topline.music.guard import CopyIndex
 from topline.music.song import Song
-from topline.store.shipped import Model
+from topline.store.shipped import Architecture, Card, Model, version_of
 
-Network = whole_network.Network | word_network.Network
+if TYPE_CHECKING:
+    import torch
+    from torch import nn
+
+# Each package has `network.Network` and `sampler.Sampler`, and `scoring` if it has a likelihood.
+_PACKAGES = {"topline": "whole_song", "word-lstm": "word_lstm", "gan": "gan"}
 
 
-def choose_device(asked: str) -> torch.device:
+class Take(NamedTuple):
+    words: Written
+    stand_ins: dict[str, str]  # the chord pairs that the model does not know, and what it used
+
+
+def choose_device(asked: str) -> "torch.device":
+    import torch
+
     present = {"cuda": torch.cuda.is_available(), "mps": torch.mps.is_available(), "cpu": True}
     if asked == "auto":
         return torch.device(next(name for name, there in present.items() if there))
@@ -35,39 +45,87 @@ def choose_device(asked: str) -> torch.device:
     return torch.device(asked)
 
 
-def network_of(model: Model) -> Network:
-    kind = whole_network if model.card.architecture == "topline" else word_network
-    network: Network = kind.Network(**model.card.sizes)
+def _module(architecture: Architecture, name: str) -> ModuleType:
+    """Imported on first use, so that no model's start waits for another's code."""
+    return import_module(f"topline.melody.{_PACKAGES[architecture]}.{name}")
+
+
+def network_of(model: Model) -> "nn.Module":
+    import safetensors.torch
+
+    network: nn.Module = _module(model.card.architecture, "network").Network(**model.card.sizes)
     network.load_state_dict(safetensors.torch.load(model.weights))
     return network.eval()
 
 
-def weights_of(network: nn.Module) -> bytes:
+def weights_of(network: "nn.Module") -> bytes:
     """The weights on the sampler's grid, which half precision holds exactly below 2."""
+    import safetensors.torch
+
     network = copy.deepcopy(network)
     snap_weights(network)
     tensors = network.state_dict().items()
     return safetensors.torch.save({k: v.half() if v.is_floating_point() else v for k, v in tensors})
 
 
+def model_of(network: "nn.Module", architecture: Architecture, name: str) -> Model:
+    """The network as a model, with a card that says nothing yet of how it was made."""
+    weights = weights_of(network)
+    card = Card(
+        name=name,
+        version=version_of(weights),
+        architecture=architecture,
+        sizes=cast("dict[str, int]", network.sizes),
+        parameters=sum(tensor.numel() for tensor in network.parameters()),
+        data={},
+        training={},
+        metrics={},
+    )
+    return Model(card, weights, b"")
+
+
 class MelodyModel:
-    def __init__(self, model: Model, device: torch.device) -> None:
+    def __init__(self, model: Model, device: "torch.device | str") -> None:
         self.card, self.copies = model.card, CopyIndex(model.copy_index)
-        self.network = network = network_of(model).to(device).requires_grad_(False)
-        self.write: Callable[[Sequence[Brief], Callable[[], None]], list[Written]]
-        self._section_nats: SectionNats
-        if isinstance(network, whole_network.Network):
-            self.write = whole_sampler.Sampler(network, self.copies).write
-            self._section_nats = partial(whole_scoring.section_nats, network)
+        self.network: Any  # what the architecture's `scoring` takes
+        sampler = _module(self.card.architecture, "sampler").Sampler
+        if self.card.architecture == "topline":  # which avoids copies as it writes
+            stepper = _module("topline", "stepper").stepper_on
+            self.network = stepper(safetensors.numpy.load(model.weights), str(device))
+            self._sampler = sampler(self.network, self.copies)
         else:
-            self.write = word_sampler.Sampler(network).write
-            self._section_nats = partial(word_scoring.section_nats, network)
+            self.network = network_of(model).to(device).requires_grad_(False)
+            self._sampler = sampler(self.network)
+
+    def takes(
+        self, briefs: Sequence[Brief], pause: Callable[[], None] = lambda: None
+    ) -> list[Take]:
+        """One for each brief. `pause` is called between steps, and may write too."""
+        network = self.network
+        if self.card.architecture == "topline":
+            return [Take(words, {}) for words in self._sampler.write(briefs, pause)]
+        from topline.melody.word_lstm.conditions import conditions
+
+        windows = [conditions(brief.song, network.bars) for brief in briefs]
+        written = self._sampler.write(briefs, windows, pause)
+        return list(map(Take, written, map(network.stand_ins, windows)))
+
+    def write(
+        self, briefs: Sequence[Brief], pause: Callable[[], None] = lambda: None
+    ) -> list[Written]:
+        return [take.words for take in self.takes(briefs, pause)]
 
     def score(self, song: Song) -> Score:
-        return score(self._section_nats, song)
+        if self.card.architecture == "gan":
+            raise InputError(
+                "model", f"{self.card.name} is a GAN, which has no likelihood; score with topline"
+            )
+        section_nats = _module(self.card.architecture, "scoring").section_nats
+        return score(partial(section_nats, self.network), song)
 
     def stand_ins(self, song: Song) -> dict[str, str]:
-        """The chord pairs that the model does not know, each with the one used in its place."""
-        if isinstance(self.network, whole_network.Network):
+        if self.card.architecture == "topline":
             return {}
-        return self.network.stand_ins(song)
+        from topline.melody.word_lstm.conditions import conditions
+
+        return self.network.stand_ins(conditions(song, self.network.bars))

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -14,7 +14,9 @@ from topline.errors import InputError
 from topline.melody.brief import brief_of
 from topline.melody.ending import notes_of
 from topline.melody.exact import snap_weights
-from topline.melody.models import MelodyModel, Network, network_of, weights_of
+from topline.melody.gan import course as gan
+from topline.melody.gan.network import Network as GanNetwork
+from topline.melody.models import MelodyModel, model_of, network_of
 from topline.melody.scoring import total
 from topline.melody.sixteenths import slots_in, words_of
 from topline.melody.training import Course, Schedule, train
@@ -29,7 +31,7 @@ from topline.music.pitch import parse_range
 from topline.music.request import Rewrite
 from topline.music.song import SIXTEENTH, Note, Song, normalised, single_line
 from topline.music.training import Training
-from topline.store.shipped import Card, Model, version_of
+from topline.store.shipped import Model
 
 _DIALECTS = 4  # corpora after this many share the last dialect
 _LEAST_TO_REHEARSE = 200
@@ -98,27 +100,18 @@ def build_model(
     """Train from nothing, or tune `base`. `data` credits the corpora on the card."""
     torch.manual_seed(options.seed)
     songs = [song for song, _ in material.songs]
+    architecture = base.card.architecture if base else options.architecture or "topline"
+    for option in ("teachers", "rehearsals"):
+        if getattr(options, option) and architecture != "topline":
+            raise InputError(option, f"they are for a topline model, and this is a {architecture}")
     if options.rehearsals and len(material.own) < _LEAST_TO_REHEARSE:
         raise InputError("rehearsals", f"with under {_LEAST_TO_REHEARSE} songs they only add noise")
     network, course, schedule = _recipe(options, material, base, teachers, device)
     own_index, copied = CopyIndex(copy_index(songs)), []
 
-    def model_of(trained: nn.Module, **facts: Any) -> Model:
-        weights = weights_of(trained)
-        card = Card(
-            name=options.name,
-            version=version_of(weights),
-            architecture="topline" if isinstance(network, WholeSongNetwork) else "word-lstm",
-            sizes=network.sizes,
-            parameters=sum(weights.numel() for weights in network.parameters()),
-            data=(base.card.data if base else {}) | data,
-            training=facts,
-            metrics={},
-        )
-        return Model(card, weights, b"")
-
     def copies_little(trained: nn.Module) -> bool:
-        copied.append(_copied_share(MelodyModel(model_of(trained), device), songs, own_index))
+        ready = MelodyModel(model_of(trained, architecture, options.name), device)
+        copied.append(_copied_share(ready, songs, own_index))
         return copied[-1] <= copied[0] + _MOST_COPIED
 
     copies_little(network)
@@ -128,25 +121,32 @@ def build_model(
 
         snap_weights(network)
         rehearse(network, material.own, options.rehearsals, options.seed)
-    model = model_of(
-        network,
-        options=options.model_dump(exclude_none=True),
-        base=base and {"model": base.card.reference, **base.card.training},
-        songs=len(songs),
-        validation_songs=len(material.validation),
-        validation_by_epoch=[round(exam, 4) for exam in exams],
-        best_epoch=int(np.argmin(exams)),
-        stopped_for_copying=copied[-1] > copied[0] + _MOST_COPIED,
-    )
+    model = model_of(network, architecture, options.name)
     ready = MelodyModel(model, device)
-    scores = total(map(ready.score, material.validation))
-    metrics = {
-        "nats_before": exams[0],
-        "nats": scores.per_note,
-        "nats_first_heard": scores.per_new_note,
-        "copied_without_guard": _copied_share(ready, songs, own_index),
-    }
-    card = replace(model.card, metrics={name: round(value, 4) for name, value in metrics.items()})
+    if architecture == "gan":
+        metrics = {"distance_before": exams[0], "distance": course.exam(ready.network)}
+    else:
+        scores = total(map(ready.score, material.validation))
+        metrics = {
+            "nats_before": exams[0],
+            "nats": scores.per_note,
+            "nats_first_heard": scores.per_new_note,
+        }
+    metrics["copied_without_guard"] = _copied_share(ready, songs, own_index)
+    card = replace(
+        model.card,
+        data=(base.card.data if base else {}) | data,
+        training={
+            "options": options.model_dump(exclude_none=True),
+            "base": base and {"model": base.card.reference, **base.card.training},
+            "songs": len(songs),
+            "validation_songs": len(material.validation),
+            "validation_by_epoch": [round(exam, 4) for exam in exams],
+            "best_epoch": int(np.argmin(exams)),
+            "stopped_for_copying": copied[-1] > copied[0] + _MOST_COPIED,
+        },
+        metrics={name: round(value, 4) for name, value in metrics.items()},
+    )
     index = copy_index(material.protected, base.copy_index if base else b"")
     return Model(card, model.weights, index)
 
@@ -157,12 +157,16 @@ def _recipe(
     base: Model | None,
     teachers: Sequence[Model],
     device: torch.device,
-) -> tuple[Network, Course, Schedule]:
+) -> tuple[nn.Module, Course, Schedule]:
     songs = [song for song, _ in material.songs]
     if base:
         network = network_of(base)
+    elif options.architecture == "word-lstm":
+        network = new_network(songs)
+    elif options.architecture == "gan":
+        network = gan.new_network(songs)
     else:
-        network = new_network(songs) if options.architecture == "word-lstm" else WholeSongNetwork(0)
+        network = WholeSongNetwork(0)
     network.to(device)
     course: Course
     if isinstance(network, WordNetwork):
@@ -175,7 +179,11 @@ def _recipe(
             options.range_weight,
         )
         schedule = Schedule(epochs=60, learning_rate=0.001, patience=5)
+    elif isinstance(network, GanNetwork):
+        course = gan.GanCourse(network, songs, material.validation, options.batch or gan.BATCH)
+        schedule = gan.SCHEDULE
     else:
+        assert isinstance(network, WholeSongNetwork)
         network.set_dropout(0.3 if base else 0.15)
         network.set_manners(manners_of(material.own))
         lanes = options.batch or min(max(len(songs) // 5, 2), 24)

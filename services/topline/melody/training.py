@@ -27,7 +27,7 @@ class Course(Protocol):
         """One epoch: each batch's loss, and the share of the epoch done with it."""
 
     def exam(self, network: nn.Module) -> float:
-        """Nats a note on songs that are not trained on."""
+        """How far off the network is on songs that it is not trained on, as in nats a note."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class Schedule:
     anneal: bool = False  # warm up over an epoch, then fall in a straight line
     averaging: float = 0.0  # decay of a running mean of the weights, which is what gets examined
     patience: int | None = None  # stop after this many epochs without a better exam
+    momentum: float = 0.9  # Adam's β1
     seed: int = 0
 
 
@@ -47,15 +48,20 @@ def train(
     schedule: Schedule,
     checkpoint: Path | None = None,
     accept: Callable[[nn.Module], bool] = lambda network: True,
+    watch: Callable[[nn.Module, int], None] = lambda network, epochs: None,
 ) -> list[float]:
     """Leave the best epoch's weights in `network`, and return the exam after each epoch.
 
     The first exam is of the starting weights. A run goes on from `checkpoint` if that exists.
-    Training ends, without that epoch, when `accept` turns one down.
+    Training ends, without that epoch, when `accept` turns one down. `watch` sees the others.
     """
     torch.set_flush_denormal(True)  # tiny gradients would otherwise slow a CPU down
     optimiser = torch.optim.AdamW(
-        network.parameters(), schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True
+        network.parameters(),
+        schedule.learning_rate,
+        (schedule.momentum, 0.999),
+        weight_decay=schedule.weight_decay,
+        fused=True,
     )
     mean, best = copy.deepcopy(network).eval(), copy.deepcopy(network)
     copies = nn.ModuleDict({"live": network, "mean": mean, "best": best})
@@ -77,15 +83,19 @@ def train(
                 loss.backward()
                 nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
                 optimiser.step()
-                average(list(mean.parameters()), list(network.parameters()), 0)
+                if schedule.averaging:
+                    average(list(mean.parameters()), list(network.parameters()), 0)
                 bar.update(epoch + share - bar.n)
+            if not schedule.averaging:
+                mean.load_state_dict(network.state_dict())
             exam = course.exam(mean)
             if not math.isfinite(exam) or not accept(mean):
                 break
             if exam < min(exams):
                 best.load_state_dict(mean.state_dict())
             exams.append(exam)
-            bar.set_postfix_str(f"validation {exam:.3f} nats a note")
+            watch(mean, epoch + 1)
+            bar.set_postfix_str(f"validation {exam:.3f}")
             if checkpoint:
                 _save(checkpoint, copies, optimiser, exams)
     network.load_state_dict(best.state_dict())

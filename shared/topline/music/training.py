@@ -13,7 +13,7 @@ class Training(Options):
         min_length=1, max_length=16, description="The model writes in the style of the first."
     )
     base: Title = Field(default=DEFAULT_MODEL, description="The model to fine-tune.")
-    architecture: Literal["topline", "word-lstm"] | None = Field(
+    architecture: Literal["topline", "word-lstm", "gan"] | None = Field(
         default=None, description="Train one of these from nothing, instead of tuning `base`."
     )
     teachers: list[Title] = Field(default=[], max_length=8, description="Models to distil.")

@@ -10,7 +10,7 @@ import msgspec
 from topline.files import write_whole
 
 SHIPPED = Path(__file__).with_name("weights")
-Architecture = Literal["topline", "word-lstm"]
+Architecture = Literal["topline", "word-lstm", "gan"]
 
 
 class Card(msgspec.Struct, frozen=True, kw_only=True):

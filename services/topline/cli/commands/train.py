@@ -7,7 +7,7 @@ from topline.cli.services import database
 @click.argument("name")
 @click.option("--corpus", "corpora", multiple=True, required=True, help="The first sets the style.")
 @click.option("--base", metavar="MODEL", help="The model to fine-tune.  [default: topline]")
-@click.option("--architecture", metavar="topline|word-lstm", help="Train from nothing instead.")
+@click.option("--architecture", metavar="topline|word-lstm|gan", help="Train from nothing instead.")
 @click.option("--teacher", "teachers", metavar="MODEL", multiple=True, help="A model to distil.")
 @click.option("--epochs", metavar="N")
 @click.option("--rehearsals", metavar="N", help="Rounds of tuning the sampler; needs 200 songs.")
@@ -36,8 +36,11 @@ def command(**asked: object) -> None:
     with db.write() as connection:
         add_model(connection, model)
     card = model.card
+    measure, unit = (
+        ("nats", "nats a note") if "nats" in card.metrics else ("distance", "in distance")
+    )
     click.echo(
-        f"{card.reference}: {card.metrics['nats_before']:.2f} to {card.metrics['nats']:.2f} nats "
-        f"a note on {card.training['validation_songs']} validation songs, at epoch "
+        f"{card.reference}: {card.metrics[f'{measure}_before']:.2f} to {card.metrics[measure]:.2f} "
+        f"{unit} on {card.training['validation_songs']} validation songs, at epoch "
         f"{card.training['best_epoch']}. Use it with --model {card.name}."
     )

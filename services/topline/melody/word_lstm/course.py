@@ -1,39 +1,28 @@
 """How the paper's network is taught: cross-entropy, plus the range cost of its Algorithm 1."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 
 from topline.melody.scoring import score, total
+from topline.melody.word_lstm.conditions import commonest_pairs
+from topline.melody.word_lstm.costs import copy_cost, semitones_outside, word_costs
 from topline.melody.word_lstm.network import Network, padded
 from topline.melody.word_lstm.scoring import section_nats
-from topline.melody.word_lstm.sentences import every_word, sentences
+from topline.melody.word_lstm.sentences import training_sentences
 from topline.music.pitch import Range
 from topline.music.song import Song
 
 
-def semitones_outside(network: Network, allowed: Range) -> Tensor:
-    """Algorithm 1's W: how far each word's pitch lies outside the range. The end costs nothing."""
-    pitches = network.words[:, 1].float()
-    return F.pad((pitches - pitches.clamp(*allowed)).abs(), (0, 1))
-
-
-def range_cost(log_chances: Tensor, outside: Tensor) -> Tensor:
-    """C = Σ W P, summed over rows. Its gradient at the logits is the paper's P (W - C)."""
-    return (log_chances.exp() @ outside).sum()
-
-
-def new_network(songs: Sequence[Song]) -> Network:
+def new_network(songs: Sequence[Song], bars: int = 2) -> Network:
     """An untrained network that knows these songs' words and chord pairs."""
-    sung = [pair for song in songs for pair in sentences(song, every_word(song))]
+    sung = training_sentences(songs, bars)
     words = sorted({word for _, sentence in sung for word in sentence})
-    pairs = [pair for pair, _ in Counter(condition.pair for condition, _ in sung).most_common()]
-    network = Network(len(words), len(pairs))
+    pairs = commonest_pairs(condition for condition, _ in sung)
+    network = Network(len(words), len(pairs), bars=bars)
     network.words.copy_(torch.tensor(words))
     network.pairs.copy_(torch.tensor(pairs))
     return network
@@ -48,12 +37,14 @@ class WordCourse:
         batch: int,
         allowed: Range,
         range_weight: float,
+        copy_weight: float = 0,
     ) -> None:
-        sung = [pair for song in songs for pair in sentences(song, every_word(song))]
-        self._conditions = network.hot_bits([condition for condition, _ in sung])
+        sung = training_sentences(songs, network.bars)
+        self._bits = network.hot_bits([condition for condition, _ in sung])
         self._sentences = [[network.nearest_word(word) for word in words] for _, words in sung]
         self._validation, self._batch = validation, batch
-        self._outside, self._range_weight = semitones_outside(network, allowed), range_weight
+        self._outside = semitones_outside(network.words[:, 1], allowed)
+        self._range_weight, self._copy_weight = range_weight, copy_weight
 
     def exam(self, network: nn.Module) -> float:
         assert isinstance(network, Network)
@@ -71,7 +62,9 @@ class WordCourse:
             rows = order[first : first + self._batch].tolist()
             chosen = [self._sentences[row] for row in rows]
             inputs, real, following = padded(chosen, network.end, network.words.device)
-            log_chances = network(self._conditions[rows], inputs, real).log_softmax(1)
-            loss = F.nll_loss(log_chances, following, reduction="sum")
-            loss = loss + self._range_weight * range_cost(log_chances, self._outside)
+            logits = network(self._bits[rows], inputs, real)
+            nats, range_costs = word_costs(logits, following, self._outside)
+            loss = nats.sum() + self._range_weight * range_costs.sum()
+            if self._copy_weight:
+                loss = loss + self._copy_weight * copy_cost(nats, real)
             yield loss / (self._batch * (lengths.mean() + 1)), done / len(firsts)

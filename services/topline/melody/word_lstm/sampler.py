@@ -17,11 +17,11 @@ from topline.melody.brief import Brief
 from topline.melody.chance import pick, uniform
 from topline.melody.exact import lstm_gates, lstm_step, snap
 from topline.melody.sixteenths import BAR_SLOTS, Written
+from topline.melody.word_lstm.conditions import Condition
 from topline.melody.word_lstm.network import Network
-from topline.melody.word_lstm.sentences import Condition, conditions, octaves_to
+from topline.melody.word_lstm.placing import octaves_for, within
 from topline.music.pitch import PIANO
 
-_POSITIONS = 2 * BAR_SLOTS
 _ROWS = 192  # in one step; more would fall out of the processor's cache
 _NOTHING = -1
 
@@ -31,7 +31,7 @@ class Sampler:
 
     @torch.inference_mode()
     def __init__(self, network: Network) -> None:
-        self._network = network
+        self._network, self._positions = network, network.bars * BAR_SLOTS
         self._on_input, self._on_hidden, self._bias = lstm_gates(network.lstm)
         # The embedding is folded into the gates, which saves one of a step's three products.
         self._word_gates = torch.addmm(
@@ -39,21 +39,17 @@ class Sampler:
         )
         self._words = network.words.cpu().numpy().astype(np.int64)
         self._pitches = self._words[:, 1].astype(np.int32)
-        self._later = self._words[:, 0].searchsorted(np.arange(_POSITIONS + 1))
+        self._later = self._words[:, 0].searchsorted(np.arange(self._positions + 1))
 
     @torch.inference_mode()
     def write(
-        self, briefs: Sequence[Brief], pause: Callable[[], None] = lambda: None
+        self, briefs: Sequence[Brief], windows: Sequence[list[Condition]], pause: Callable[[], None]
     ) -> list[Written]:
-        """The new words for each brief. `pause` is called between steps, and may write too."""
-        asked = [
-            (index, condition)
-            for index, brief in enumerate(briefs)
-            for condition in conditions(brief.song)
-        ]
+        """The new words for each brief, given its windows."""
+        asked = [(index, condition) for index, own in enumerate(windows) for condition in own]
         if not asked:
             return [[] for _ in briefs]
-        octaves = [_octaves(brief) for brief in briefs]
+        octaves = [octaves_for(brief) for brief in briefs]
         table = [(index, c.start, c.shift + octaves[index], c.slots) for index, c in asked]
         owner, start, shift, slots = np.array(table).T
         seed, low, high = np.array([(b.seed, *(b.range or PIANO)) for b in briefs])[owner].T
@@ -66,7 +62,7 @@ class Sampler:
         columns = start[rows] + positions, pitches + shift[rows], lengths
         edges = owner[rows].searchsorted(np.arange(len(briefs) + 1))
         return [
-            _within(brief, *(column[first:last] for column in columns))
+            within(brief, *(column[first:last] for column in columns))
             for brief, first, last in zip(briefs, edges, edges[1:], strict=False)
         ]
 
@@ -74,7 +70,7 @@ class Sampler:
         self, asked: list[Condition], limits: Any, temperatures: Any, pause: Callable[[], None]
     ) -> Any:
         """(sentences, positions): the word that starts at each position."""
-        network, chosen = self._network, np.full((len(asked), _POSITIONS), _NOTHING)
+        network, chosen = self._network, np.full((len(asked), self._positions), _NOTHING)
         # The state in which a sentence begins depends on its condition alone.
         distinct, which = network.hot_bits(asked).unique(dim=0, return_inverse=True)
         cells = self._bias.new_zeros(len(distinct), network.lstm.hidden_size)
@@ -93,7 +89,7 @@ class Sampler:
 
         for rows in _in_pieces(np.arange(len(asked))):
             draw(rows, openings[which[rows]], 0)
-        for position in range(_POSITIONS - 1):
+        for position in range(self._positions - 1):
             pause()
             first = self._later[position + 1]
             weights, bias = network.out.weight[first:].T, network.out.bias[first:]
@@ -116,13 +112,6 @@ def _in_pieces(rows: Any) -> list[Any]:
     return np.array_split(rows, -(-len(rows) // _ROWS)) if len(rows) else []
 
 
-def _octaves(brief: Brief) -> int:
-    """Sing in the octave of the range, or else of the notes that stay."""
-    shift = brief.song.key_of(brief.song.sections[0]).shift
-    pitches = brief.range or [note.pitch for note in brief.song.melody]
-    return octaves_to(sum(pitches) / len(pitches) - shift) if pitches else 0
-
-
 @njit(cache=True)
 def _draw(
     chances: Any, first: int, rows: Any, limits: Any, pitches: Any, words: Any, chosen: Any
@@ -138,15 +127,3 @@ def _draw(
         word = first + pick(weights, uniform(seed, start, first))
         if first <= word < len(words):
             chosen[row, words[word, 0]] = word
-
-
-def _within(brief: Brief, starts: Any, pitches: Any, lengths: Any) -> Written:
-    """The words that start in free slots, cut where those end or the next word starts."""
-    if not brief.free:
-        return []
-    firsts, lasts = np.array(brief.free).T
-    span = firsts.searchsorted(starts, side="right") - 1
-    free = (span >= 0) & (starts < lasts[span])
-    starts, ends = starts[free], np.minimum(starts + lengths, lasts[span])[free]
-    ends[:-1] = np.minimum(ends[:-1], starts[1:])
-    return list(zip(starts.tolist(), pitches[free].tolist(), (ends - starts).tolist(), strict=True))
