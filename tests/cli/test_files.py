@@ -6,6 +6,7 @@ import pretty_midi
 import pytest
 
 from tests.songs import song_of
+from topline.cli.main import topline
 from topline.files import write_whole
 from topline.music.song import song_from_json, song_to_json
 
@@ -98,11 +99,22 @@ def test_score_prints_one_line_of_json_for_each_file(cli, tune):
     assert 16 < lines[0]["nats"] < 160
 
 
-@pytest.mark.parametrize(
-    "arguments", [["--help"], ["convert", "tune.json", "-o", "tune.mid"], ["models"]]
-)
-def test_commands_that_need_no_model_import_no_torch(tune, arguments):
-    program = f"import sys; from topline.cli.main import main; assert main({arguments}) == 0"
-    subprocess.run(
-        [sys.executable, "-c", f"{program}; assert 'torch' not in sys.modules"], check=True
+def test_torch_is_not_imported_by_commands_that_need_no_model_nor_by_the_default_one(tune):
+    commands = [
+        *(f"{name} --help" for name in topline.list_commands(None)),
+        "convert tune.json -o tune.mid",
+        "convert tune.mid -o tune.mp3",
+        "harmonize tune.json -o chords.json",
+        "models",
+        "corpus list",
+        "study list",
+        "compose --form verse:2 -o new.json",
+        "rewrite tune.json --bars 2 -o other.json",
+        "score tune.json",
+    ]
+    program = (
+        "import sys; from topline.cli.main import main\n"
+        f"for command in {commands}:\n"
+        "    assert main(command.split()) == 0 and 'torch' not in sys.modules, command"
     )
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -115,12 +115,27 @@ def test_a_lower_temperature_gives_likelier_notes(model):
 
 
 @pytest.mark.parametrize("model", MODELS)
-def test_rewriting_a_whole_song_never_sees_its_notes(model, songs):
-    request = Rewrite(seed=1, model=model)
+def test_rewriting_a_whole_song_sees_only_the_height_of_its_notes(model, songs):
+    request, old = Rewrite(seed=1, model=model), songs[0].melody
     rewritten = rework(request, songs[0])
-    assert rewritten == rework(request, replace(songs[0], melody=songs[1].melody[:9]))
+    backwards = [replace(a, pitch=b.pitch) for a, b in zip(old, old[::-1], strict=True)]
+    assert rewritten == rework(request, replace(songs[0], melody=backwards))
     assert (rewritten.chords, rewritten.sections) == (songs[0].chords, songs[0].sections)
     assert rewritten.melody != songs[0].melody
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("bars", [None, "1-8"])
+def test_a_rewrite_stays_in_the_old_melodys_register(model, bars):
+    def height(song):
+        return fmean(note.pitch for note in song.melody)
+
+    old = [song_of("verse:8", pitches=[p + move for p in TUNE * 2]) for move in (-24, -12, 0, 12)]
+    orders = [(Rewrite(seed=seed, model=model, bars=bars), s) for s in old for seed in range(4)]
+    moves = [
+        height(new) - height(s) for new, (_, s) in zip(write_songs(orders), orders, strict=True)
+    ]
+    assert fmean(map(abs, moves)) < (3 if model == "topline" else 6)
 
 
 @pytest.mark.parametrize("model", MODELS)

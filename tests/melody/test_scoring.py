@@ -1,16 +1,17 @@
-import copy
 import math
 
 import numpy as np
 import pytest
+import safetensors.numpy
 from msgspec.structs import replace
 
 from tests.songs import TUNE, song_of
-from topline.cli.writer import ready_model
+from topline.cli.writer import ready_model, stored_model
 from topline.melody.brief import brief_of
 from topline.melody.sixteenths import slots_in, words_of
 from topline.melody.whole_song.sampler import Sampler
 from topline.melody.whole_song.sheet import sheet_of
+from topline.melody.whole_song.stepper import Stepper
 from topline.melody.whole_song.trace import trace
 from topline.music.request import Rewrite
 from topline.music.song import Note
@@ -37,9 +38,9 @@ def test_the_score_is_the_probability_with_which_the_sampler_writes(monkeypatch)
     monkeypatch.setattr("topline.melody.whole_song.sampler.cast", lambda *_: None)
     model, song = ready_model("topline"), song_of("verse:4 chorus:4 verse:4", pitches=TUNE * 3)
     brief = brief_of(Rewrite(), song)._replace(song=song, free=[(0, 1)], careful=True)
-    monkeypatch.setattr("topline.melody.whole_song.sampler._FOLLOWING", slots_in(song))
-    untilted = copy.deepcopy(model.network)
-    untilted.tilts.zero_()
+    monkeypatch.setattr("topline.melody.whole_song.batch._FOLLOWING", slots_in(song))
+    arrays = safetensors.numpy.load(stored_model("topline").weights)
+    untilted = Stepper(arrays | {"tilts": 0 * arrays["tilts"]})
     [(_, fit, _)] = Sampler(untilted, model.copies).sing([brief], [(0, 0)])
     assert -fit == pytest.approx(model.score(song).nats, rel=0.005)
 

@@ -1,5 +1,8 @@
 """The entry point: finds the commands, and turns a user's mistake into one line."""
 
+import atexit
+import gc
+import os
 import pkgutil
 import sys
 from importlib import import_module
@@ -30,6 +33,9 @@ def topline() -> None:
 
 
 def main(arguments: list[str] | None = None) -> int:
+    """Without `arguments`, this is the process's one command, and they are the command line's."""
+    if arguments is None:
+        _tune_process()
     try:
         return int(topline.main(arguments, "topline", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
@@ -43,6 +49,14 @@ def main(arguments: list[str] | None = None) -> int:
         return _refuse(str(error))
     except OSError as error:
         return _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+
+
+def _tune_process() -> None:
+    # Imports make a million objects and no garbage. Searching them as they come, and again on the
+    # way out, would take a third of a short command's time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's products are too small to share
 
 
 def _refuse(message: str) -> int:

@@ -27,6 +27,7 @@ class Brief(NamedTuple):
     hidden: list[Span]  # notes that stay but must not be quoted, or the old tune would come back
     seed: int
     range: Range | None
+    height: float | None  # the mean pitch of the notes that stay, or else of those that go
     density: float | None  # notes a bar
     temperature: float
     new_song: bool  # or a rewrite, which may take any manner that a real song has
@@ -39,7 +40,7 @@ class Brief(NamedTuple):
 
 def brief_of(request: Singing, song: Song) -> Brief:
     require_common_time(song)
-    free, hidden, partly = singable(song), [], False
+    free, hidden, partly, old = singable(song), [], False, song.melody
     if isinstance(request, Compose):
         hooked = {start for s, start, end in song.spans() if takes_a_hook(s)}
         free = without(free, [(start, start + 2 * BAR) for start in hooked if request.hook])
@@ -53,12 +54,14 @@ def brief_of(request: Singing, song: Song) -> Brief:
         song = replace(song, melody=kept)
     else:
         song = replace(song, melody=[])
+    pitches = [note.pitch for note in song.melody or old]
     return Brief(
         song,
         in_slots(without(free, [(note.start, note.end) for note in song.melody])),
         in_slots(hidden),
         request.seed,
         parse_range(request.range) if request.range else None,
+        sum(pitches) / len(pitches) if pitches else None,
         _notes_a_bar(request.density, song.tempo),
         request.temperature,
         not isinstance(request, Rewrite),

@@ -1,16 +1,22 @@
 """How the note-by-note loops are compiled."""
 
 from collections.abc import Callable
-from typing import Any, ParamSpec, TypeVar
+from typing import ParamSpec, TypeVar
 
 from numba import njit
+from numba.extending import register_jitable
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
 def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """Compile a function that allocates nothing, and so need not count references to arrays."""
-    options: dict[str, Any] = {"cache": True, "error_model": "numpy", "_nrt": False}
-    compiled: Callable[Arguments, Result] = njit(function, **options)
+    """Compile a function that Python calls, and keep the result on disk."""
+    compiled: Callable[Arguments, Result] = njit(function, cache=True, error_model="numpy")
     return compiled
+
+
+def inner(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Let kernels call a function. Inlined, it need not count references to its arrays."""
+    register_jitable(error_model="numpy", forceinline=True)(function)
+    return function

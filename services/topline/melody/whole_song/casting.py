@@ -19,7 +19,7 @@ _LEAST_LIFT = 1.5  # semitones by which a new song's chorus lies above its verse
 
 def cast(manners: Records, brief: Brief, sheet: Sheet) -> Records:
     """A manner that suits the song's tempo and key, the range and density asked for, and any
-    notes that stay."""
+    notes that stay. A rewrite keeps the old melody's register."""
     shift = int(sheet.slots["shift"][0])
     # The model goes only about four fifths of the way from its usual density to the one it is told.
     density = brief.density and _USUAL_DENSITY + 1.25 * (brief.density - _USUAL_DENSITY)
@@ -43,6 +43,10 @@ def cast(manners: Records, brief: Brief, sheet: Sheet) -> Records:
         distance += unlike.sum(1) * min(len(sung) / 16, 4)
     elif brief.range:
         above = (brief.range.low + brief.range.high) / 2 - shift - middles
+    elif brief.height is not None:
+        parts = sheet.slots["part"][sheet.slots["free"] > 0]
+        shares = np.bincount(parts, minlength=len(PARTS)) / max(len(parts), 1)
+        above = brief.height - shift - (manners["heights"] * shares).sum(1)
     else:
         above = manners["shift"] - shift
     octaves = 12 * np.round(above / 12)

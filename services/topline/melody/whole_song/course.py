@@ -15,6 +15,7 @@ from topline.melody.whole_song.manner import blurred
 from topline.melody.whole_song.network import Network
 from topline.melody.whole_song.scoring import section_nats
 from topline.melody.whole_song.sheet import Records, Sheet, sheet_of
+from topline.melody.whole_song.stepper import Stepper
 from topline.melody.whole_song.trace import Trace, measured_manner, trace
 from topline.music.song import Song
 
@@ -39,7 +40,8 @@ class WholeSongCourse:
 
     def exam(self, network: nn.Module) -> float:
         assert isinstance(network, Network)
-        return total(score(partial(section_nats, network), s) for s in self.validation).per_note
+        nats = partial(section_nats, Stepper(network.arrays()))
+        return total(score(nats, song) for song in self.validation).per_note
 
     def lessons(
         self, network: nn.Module, rng: np.random.Generator

@@ -8,8 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from topline.melody.chance import pick, uniform
-from topline.melody.kernel import kernel
-from topline.melody.whole_song.cues import FAR, LATER, LEAP, Cues, cue_length, cue_onset, cue_pitch
+from topline.melody.kernel import inner, kernel
+from topline.melody.whole_song.cues import FAR, LATER, LEAP, Cues
+from topline.melody.whole_song.cues.length import cue_length
+from topline.melody.whole_song.cues.onset import cue_onset
+from topline.melody.whole_song.cues.pitch import cue_pitch
 from topline.melody.whole_song.memory import Memory, sing
 from topline.melody.whole_song.sheet import Records, record
 from topline.melody.whole_song.trace import next_given, pitch_option
@@ -33,13 +36,13 @@ class Takes(NamedTuple):
     copies: Any  # the guard's index
 
 
-@kernel
+@inner
 def _chance(take: Records) -> float:
     take.draws += 1
     return uniform(take.seed, take.stream, take.draws)
 
 
-@kernel
+@inner
 def _weigh(logits: Any, temperature: float) -> None:
     """Logits become probabilities, in place."""
     top, total = max(logits), np.float32(0)
@@ -50,7 +53,7 @@ def _weigh(logits: Any, temperature: float) -> None:
         logits[option] /= total
 
 
-@kernel
+@inner
 def _judge(take: Records, slot: int, probability: float) -> None:
     if slot >= take.begin:
         take.fit += np.log(probability + 1e-12)
@@ -118,8 +121,8 @@ def draw_pitches(memory: Memory, takes: Takes, lanes: Any, logits: Any, cues: Cu
 
 
 @kernel
-def draw_lengths(memory: Memory, takes: Takes, lanes: Any, logits: Any, over: Any) -> bool:
-    """Marks in `over` the rows whose song has ended, and returns whether there are any."""
+def draw_lengths(memory: Memory, takes: Takes, lanes: Any, logits: Any, over: Any) -> None:
+    """Marks in `over` the rows whose song has ended."""
     for row, lane in enumerate(lanes):
         slots, now, take = memory.slots[lane], memory.progress[lane], takes.settings[lane]
         if not take.resting:
@@ -133,4 +136,3 @@ def draw_lengths(memory: Memory, takes: Takes, lanes: Any, logits: Any, over: An
                     length += 1
             sing(memory, lane, length)
         over[row] = now.cursor >= take.end
-    return bool(max(over))

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from topline.melody.kernel import kernel
+from topline.melody.kernel import inner
 from topline.melody.sixteenths import BAR_SLOTS
 from topline.melody.whole_song.memory import (
     IN_SECTION,
@@ -22,12 +22,11 @@ TRAITS = 24  # numbers that describe an echo; the last four depend on what is be
 SQUASH = (np.log1p(np.arange(2048)) / 3).astype(np.float32)  # counts, brought near 0 to 2
 
 
-@kernel
+@inner
 def choose_echoes(memory: Memory, lane: int) -> None:
     slots, matches, echoes = memory.slots[lane], memory.matches[lane], memory.echoes[lane]
     cursor = memory.progress[lane].cursor
     here = slots[cursor]
-    echoes[:] = 0
     fixed = (  # the form decides these seven; the rest are searched for
         np.int64(here.last_lag),
         np.int64(here.first_lag if here.first_lag != here.last_lag else 0),
@@ -38,37 +37,42 @@ def choose_echoes(memory: Memory, lane: int) -> None:
         8 * BAR_SLOTS,
     )
     for place, lag in enumerate(fixed):
-        if lag < cursor + BAR_SLOTS and not (here.free and slots[max(cursor - lag, 0)].hidden):
-            echoes[place] = lag
+        hidden = here.free and slots[max(cursor - lag, 0)].hidden
+        echoes[place] = 0 if hidden or lag >= cursor + BAR_SLOTS else lag
+    roots = here.root, slots[cursor + 8].root, slots[cursor + 16].root, slots[cursor + 24].root
+    free, label, section_start = here.free, here.label, here.section_start
     first = second = third = best_rhythm = best_harmony = 0.0
+    first_lag = second_lag = third_lag = rhythm_lag = harmony_lag = 0
     for index in range(1, cursor // LAG_STEP + 1):
         lag, match = index * LAG_STEP, matches[index]
         there = slots[cursor - lag]
-        if (here.free and there.hidden) or lag in fixed:
+        if (free and there.hidden) or lag in fixed:
             continue
         harmony = 0
-        for ahead in range(0, 2 * BAR_SLOTS, LAG_STEP):
-            harmony += slots[cursor + ahead].root == slots[cursor - lag + ahead].root
-        aligned = cursor - here.section_start == cursor - lag - there.section_start
+        for ahead in range(len(roots)):
+            harmony += roots[ahead] == slots[cursor - lag + ahead * LAG_STEP].root
+        aligned = section_start == lag + there.section_start
         rhythm = match[RHYTHM] + match[SLOW + RHYTHM] + match[SLOW + ONSET] + 0.3 * (1 - index % 2)
         tune = match[PITCH] + 2 * match[SLOW + PITCH] + match[STEP] + match[SLOW + STEP]
         likeness = tune + 0.7 * rhythm + 0.15 * harmony + 0.3 * aligned
         if likeness > first:
             first, second, third = likeness, first, second
-            echoes[7], echoes[8], echoes[9] = lag, echoes[7], echoes[8]
+            first_lag, second_lag, third_lag = lag, first_lag, second_lag
         elif likeness > second:
             second, third = likeness, second
-            echoes[8], echoes[9] = lag, echoes[8]
+            second_lag, third_lag = lag, second_lag
         elif likeness > third:
-            third, echoes[9] = likeness, lag
+            third, third_lag = likeness, lag
         if rhythm > best_rhythm:
-            best_rhythm, echoes[10] = rhythm, lag
-        setting = there.sung * (harmony + 1.5 * aligned + 2 * (there.label == here.label))
+            best_rhythm, rhythm_lag = rhythm, lag
+        setting = there.sung * (harmony + 1.5 * aligned + 2 * (there.label == label))
         if setting > best_harmony:
-            best_harmony, echoes[11] = setting, lag
+            best_harmony, harmony_lag = setting, lag
+    for place, lag in enumerate((first_lag, second_lag, third_lag, rhythm_lag, harmony_lag)):
+        echoes[len(fixed) + place] = lag
 
 
-@kernel
+@inner
 def describe_echoes(memory: Memory, lane: int, slot: int, traits: Any) -> None:
     """Fill all but the last four `traits`, (ECHOES, TRAITS), for a choice made at `slot`."""
     slots, now, matches = memory.slots[lane], memory.progress[lane], memory.matches[lane]

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from topline.melody.kernel import kernel
+from topline.melody.kernel import inner
 from topline.melody.sixteenths import BAR_SLOTS
 from topline.melody.whole_song.sheet import Records
 
@@ -36,7 +36,7 @@ USUAL, SPREAD = np.array(list(_SCALES.values()), np.float32).T.copy()
 _DOUBT = 3  # a habit starts at its usual value, which counts as this many notes
 
 
-@kernel
+@inner
 def note_habits(
     habits: Any,
     note: Records,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from topline.melody.kernel import kernel
+from topline.melody.kernel import inner, kernel
 from topline.melody.sixteenths import BAR_SLOTS
 from topline.melody.whole_song.habits import BREATH, HABITS, PARALLEL, USUAL, note_habits
 from topline.melody.whole_song.manner import MANNER
@@ -89,17 +89,17 @@ def _forget(memory: Memory, lane: int) -> None:
     now.lowest, now.highest, now.height = 255, -255, first.pitch
 
 
-@kernel
+@inner
 def degree(pitch: int) -> int:
     return _DEGREES[pitch]  # type: ignore[no-any-return]
 
 
-@kernel
+@inner
 def stepped(pitch: int, steps: int) -> int:
     return _PITCHES[degree(pitch) + steps]  # type: ignore[no-any-return]
 
 
-@kernel
+@inner
 def note_at(slots: Records, notes: Records, count: int, slot: int) -> int:
     """The index of the latest note to start at or before `slot`."""
     if slot < 0:
@@ -107,7 +107,7 @@ def note_at(slots: Records, notes: Records, count: int, slot: int) -> int:
     return count - 1 if slot >= notes[count - 1].start else int(slots[slot].note)
 
 
-@kernel
+@inner
 def sing(memory: Memory, lane: int, length: int) -> None:
     """Complete the word under way, and move the cursor to its end."""
     slots, notes, now = memory.slots[lane], memory.notes[lane], memory.progress[lane]
@@ -138,7 +138,7 @@ def sing(memory: Memory, lane: int, length: int) -> None:
     now.cursor = now.onset + length
 
 
-@kernel
+@inner
 def _compare_with_lags(slots: Records, notes: Records, now: Records, matches: Any) -> None:
     note = notes[now.notes]
     for lag in range(1, note.start // LAG_STEP + 1):
@@ -158,7 +158,7 @@ def _compare_with_lags(slots: Records, notes: Records, now: Records, matches: An
         matches[lag, IN_SECTION] += same_note
 
 
-@kernel
+@inner
 def _extend_runs(notes: Records, latest: int) -> tuple[int, int]:
     """Returns the longest run of pitches, and of gaps, that has been sung before."""
     note, tune, rhythm = notes[latest], 0, 0

@@ -25,6 +25,7 @@ from topline.melody.ending import notes_of, resolved
 from topline.melody.whole_song.network import SITUATIONS, Network, as_tensors
 from topline.melody.whole_song.sampler import Sampler
 from topline.melody.whole_song.sheet import sheet_of
+from topline.melody.whole_song.stepper import stepper_on
 from topline.melody.whole_song.trace import Trace, trace
 from topline.music.guard import CopyIndex
 from topline.music.metrics import phrase_spans, phrase_statistics, song_statistics
@@ -54,8 +55,9 @@ def _perform(
 ) -> tuple[list[Song], Any, Any]:
     """All first takes and then all second ones, with the gradient of the log-likelihood of each
     song, and of each phrase, at the tilts."""
-    sampler = Sampler(network, CopyIndex(b""))
-    briefs = [brief_of(Rewrite(seed=int(rng.integers(2**31))), song) for song in songs]
+    sampler = Sampler(stepper_on(network.arrays(), str(network.tilts.device)), CopyIndex(b""))
+    bare = (replace(song, melody=[]) for song in songs)
+    briefs = [brief_of(Rewrite(seed=int(rng.integers(2**31))), song) for song in bare]
     tries = [(index, stream) for stream in range(2) for index in range(len(songs))]
     written = {attempt: words for attempt, _, words in sampler.sing(briefs, tries)}
     takes, by_song, by_phrase = [], [], []

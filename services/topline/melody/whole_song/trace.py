@@ -4,19 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from topline.melody.kernel import kernel
+from topline.melody.kernel import inner, kernel
 from topline.melody.sixteenths import BAR_SLOTS
-from topline.melody.whole_song.cues import (
-    CHOICES,
-    FAR,
-    LATER,
-    LEAP,
-    Cues,
-    cue_length,
-    cue_onset,
-    cue_pitch,
-    empty_cues,
-)
+from topline.melody.whole_song.cues import CHOICES, FAR, LATER, LEAP, Cues, empty_cues
+from topline.melody.whole_song.cues.length import cue_length
+from topline.melody.whole_song.cues.onset import cue_onset
+from topline.melody.whole_song.cues.pitch import cue_pitch
 from topline.melody.whole_song.manner import manner_of
 from topline.melody.whole_song.memory import Memory, begin, empty_memory, sing
 from topline.melody.whole_song.sheet import Records, Sheet
@@ -63,7 +56,7 @@ def _sing_given(memory: Memory) -> None:
             sing(memory, 0, given.given_length)
 
 
-@kernel
+@inner
 def next_given(slots: Records, cursor: int, reach: int) -> int:
     """The onset option of the next given note, or LATER."""
     for wait in range(reach):
@@ -72,7 +65,7 @@ def next_given(slots: Records, cursor: int, reach: int) -> int:
     return LATER
 
 
-@kernel
+@inner
 def pitch_option(pitch: int, last: int) -> int:
     return pitch - last + LEAP if abs(pitch - last) <= LEAP else FAR
 
