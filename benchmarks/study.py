@@ -8,7 +8,7 @@ from random import Random
 
 import msgspec
 import numpy as np
-from sqlalchemy import insert
+from sqlalchemy import func, insert, select
 
 from benchmarks.report import Figure
 from benchmarks.study_crowd import at_random, open_study, study_file
@@ -109,16 +109,17 @@ def fill(db: Database, study_id: str, people: int) -> None:
         common = {"study_id": study_id, "pilot": False, "status": "finished", "flags": ""}
         common |= {"failed_checks": 0, "fetched": 0, "seen_at": now(), "created_at": now()}
         rows, given = [], []
+        first = 1 + (connection.scalar(select(func.max(participants.c.id))) or 0)
         for place in range(people):
             plan = screening(design, random) + at_place(design, songs, place, random)
-            own = {"id": place + 1, "place": place, "token": new_id(), "pseudonym": new_id()}
+            own = {"id": first + place, "place": place, "token": new_id(), "pseudonym": new_id()}
             rows.append(
                 common | own | {"step": len(plan), "plan": msgspec.json.encode(plan).decode()}
             )
             for number, step in enumerate(plan):
                 screen = {"questions": msgspec.to_builtins(questions_of(design, step))}
                 said = {"step": number, "given": json.dumps(at_random(screen, random))}
-                given.append({"participant_id": place + 1, "seconds": 3, **said})
+                given.append({"participant_id": first + place, "seconds": 3, **said})
         connection.execute(insert(participants), rows)
         connection.execute(insert(answers), given)
 
