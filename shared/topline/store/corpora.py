@@ -29,6 +29,7 @@ from topline.music.song import Song, song_to_json, stored_song
 from topline.store.database import upsert
 from topline.store.schema import metadata
 
+_NAME = re.compile(r"\w[\w.-]{0,63}")
 corpus_songs = Table(
     "corpus_songs",
     metadata,
@@ -88,7 +89,7 @@ def digest_of(content: bytes) -> str:
 
 
 def check_corpus_name(name: str) -> None:
-    if not re.fullmatch(r"\w[\w.-]{0,63}", name):
+    if not _NAME.fullmatch(name):
         raise InputError("corpus", f"{quoted(name)} must be up to 64 letters, digits, - or _")
 
 
@@ -119,7 +120,7 @@ def songs_of(
     connection: Connection, corpus: str, splits: Collection[Split] | None = None
 ) -> Iterator[CorpusSong]:
     members = select(corpus_songs).where(corpus_songs.c.corpus == corpus)
-    if not connection.scalar(select(members.exists())):
+    if not (_NAME.fullmatch(corpus) and connection.scalar(select(members.exists()))):
         known = ", ".join(islice(corpus_sizes(connection), 10))
         raise InputError(
             "corpus",
