@@ -1,6 +1,7 @@
 """The Celery app, and announcing queues through it without ever making a request wait."""
 
 import logging
+import socket
 import threading
 
 from celery import Celery
@@ -9,6 +10,20 @@ from topline.settings import Settings
 
 LOOK = "topline.look"  # the only task; its argument is the queue to look at
 _MOST_UNREAD = 16  # messages in a queue; more would only fill Redis while the workers are busy
+_PROBING = {"TCP_KEEPIDLE": 10, "TCP_KEEPINTVL": 5, "TCP_KEEPCNT": 3}  # not every system has all
+_REDIS = {
+    "socket_timeout": 1,
+    "socket_connect_timeout": 1,
+    "max_retries": 0,
+    # A message may be lost anyway. And after an acknowledgement that timed out, a worker would
+    # count its one message as held for ever, and take no other.
+    "ack_emulation": False,
+    # A worker only listens, so nothing else tells it that Redis's machine has vanished.
+    "socket_keepalive": True,
+    "socket_keepalive_options": {
+        getattr(socket, name): value for name, value in _PROBING.items() if hasattr(socket, name)
+    },
+}
 log = logging.getLogger(__name__)
 
 
@@ -25,7 +40,7 @@ def celery_app(settings: Settings) -> Celery:
         broker_transport_options=(
             {"polling_interval": 0.005}  # memory:// would look once a second
             if settings.embedded
-            else {"socket_timeout": 1, "socket_connect_timeout": 1, "max_retries": 0}
+            else _REDIS
         ),
         worker_enable_remote_control=False,
         worker_hijack_root_logger=False,
