@@ -10,6 +10,7 @@ from topline.melody.models import MelodyModel, model_of
 from topline.melody.word_lstm.conditions import conditions
 from topline.melody.word_lstm.costs import copy_cost, semitones_outside, word_costs
 from topline.melody.word_lstm.course import new_network
+from topline.melody.word_lstm.network import padded
 from topline.music.pitch import Range
 from topline.music.request import Rewrite
 
@@ -67,3 +68,18 @@ def test_a_model_of_another_window_writes_in_all_of_its_bars_and_scores(bars):
     written = model.write([brief_of(Rewrite(seed=seed), song) for seed in range(20)])
     assert {start // 16 for words in written for start, _, _ in words} == set(range(8))
     assert model.score(song).per_note == pytest.approx(math.log(16), abs=1)
+
+
+@pytest.mark.parametrize("sentences", [8, 64])
+def test_dropout_hides_half_of_the_units_from_the_output_in_small_and_large_batches(sentences):
+    torch.manual_seed(0)
+    network = new_network([song_of()])
+    inputs, real, _ = padded([[0]] * sentences, network.end, torch.device("cpu"))
+    network.out.weight.data = torch.eye(256)
+    network.out.bias.data = torch.zeros(256)
+    hiddens = []
+    network.lstm.register_forward_hook(lambda _, __, result: hiddens.append(result[0][:, 1:][real]))
+    bits = torch.zeros(sentences, 2, dtype=torch.long)
+    factors = torch.stack([network(bits, inputs, real) / hiddens[-1] for _ in range(20)])
+    assert factors.unique().tolist() == [0, 2]
+    assert factors.mean().item() == pytest.approx(1, abs=0.05)

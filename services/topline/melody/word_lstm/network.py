@@ -5,9 +5,12 @@ from functools import cached_property
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from topline.melody.sixteenths import Word
 from topline.melody.word_lstm.conditions import Conditioned
+
+_SHARING = 48  # sentences in a batch; with fewer, sharing a dropout mask saves little
 
 
 class Network(Conditioned):
@@ -35,7 +38,14 @@ class Network(Conditioned):
         """
         steps = torch.cat([self.encode(bits)[:, None], self.embedding(inputs)], 1)
         hidden, _ = self.lstm(self._half_dropped(steps))
-        logits: Tensor = self.out(self._half_dropped(hidden[:, 1:][real]))
+        hidden = hidden[:, 1:][real]
+        if self.training and len(inputs) >= _SHARING:
+            # A word's cost depends on its own mask alone, so one mask for all leaves the expected
+            # loss as it is, and the dropped half of the largest product need not be computed.
+            kept = (torch.rand(hidden.shape[1], device=hidden.device) < 0.5).nonzero()[:, 0]
+            weights = self.out.weight.index_select(1, kept)
+            return F.linear(2 * hidden.index_select(1, kept), weights, self.out.bias)
+        logits: Tensor = self.out(self._half_dropped(hidden))
         return logits
 
     def encode(self, bits: Tensor) -> Tensor:
