@@ -8,7 +8,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 COMPILED := $(shell grep -rlE --include='*.py' '^from (numba|topline.melody.kernel)' shared services)
 
-.PHONY: run test lint test-browser study-rehearsal bench train lock
+.PHONY: run test lint test-browser study-rehearsal bench train experiments lock
 
 run: .venv/compiled
 	$(BIN)/topline serve --port $(PORT)
@@ -49,6 +49,18 @@ train: .venv/compiled
 	$(BIN)/topline train rehearsed --base learnt --corpus pop909-structure --epochs 0 --rehearsals 10
 	$(BIN)/topline models ship topline=rehearsed word-lstm=paper word-lstm-pop909=control
 	$(BIN)/topline search train --corpus pop909-structure -o services/topline/preference/weights
+
+# The first paper's further experiments; QUICK=1 only shows that they work. Weights that an earlier
+# run left in build/experiments are used again.
+experiments: export TOPLINE_HOME := build/experiments/home
+experiments: export TOPLINE_DATABASE_URL :=
+experiments: .venv/compiled
+	$(BIN)/topline corpus download $(DATA)
+	rm -f build/experiments/home/topline.db*
+	for name in pop909-structure neuralmelody; do \
+	  $(BIN)/topline corpus add $(DATA)/$$name || exit; done
+	$(BIN)/topline experiment all --data $(DATA) \
+	  $(if $(filter-out 0,$(QUICK)),--quick -o build/experiments/quick,-o build/experiments)
 
 .venv/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Topline needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -25,11 +25,11 @@ from topline.melody.whole_song.network import Network as WholeSongNetwork
 from topline.melody.word_lstm.course import WordCourse, new_network
 from topline.melody.word_lstm.network import Network as WordNetwork
 from topline.music.corpus import CorpusSong
-from topline.music.draft import COMMON_TIME
 from topline.music.guard import COPY_RUN, CopyIndex
 from topline.music.pitch import parse_range
 from topline.music.request import Rewrite
 from topline.music.song import SIXTEENTH, Note, Song, normalised, single_line
+from topline.music.trainable import why_untrainable
 from topline.music.training import Training
 from topline.store.shipped import Model
 
@@ -49,8 +49,7 @@ class Material(NamedTuple):
 
 
 def usable(song: Song) -> bool:
-    sung = any(s.sung and a <= n.start < b for s, a, b in song.spans() for n in song.melody)
-    return sung and song.meter in COMMON_TIME and "doubtful" not in song.origin
+    return not why_untrainable(song)
 
 
 def material_of(corpora: Mapping[str, Sequence[CorpusSong]], public: Collection[str]) -> Material:
