@@ -1,4 +1,5 @@
 # One image for every service. Build it from the repository's root.
+# PyPI's torch brings CUDA's libraries, so the same image serves a GPU.
 FROM python:3.11-slim
 
 RUN useradd --create-home --uid 1000 topline
@@ -6,11 +7,14 @@ WORKDIR /app
 COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY shared shared
 COPY services services
-RUN pip install --no-cache-dir --constraint constraints.txt .
+RUN --mount=type=cache,target=/root/.cache/pip pip install --constraint constraints.txt .
 
-USER topline
+# A number, since Kubernetes cannot tell that a name is not root.
+USER 1000
 WORKDIR /home/topline
 ENV PYTHONUNBUFFERED=1 NUMBA_CACHE_DIR=/home/topline/numba
+# A volume mounted on this folder takes its owner.
+RUN mkdir -p -m 700 .topline
 # Compile the sampler now, so that no worker does so when it starts.
 RUN topline compose --form verse:2 --seed 0 -o /tmp/first-song.json
 EXPOSE 8000

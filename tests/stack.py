@@ -32,12 +32,12 @@ def free_port() -> int:
         return int(listener.getsockname()[1])
 
 
-def wait_until(ready: Callable[[], object], seconds: float = 120) -> None:
+def wait_until(ready: Callable[[], object], seconds: float = 120, pause: float = 0.02) -> None:
     deadline = time.monotonic() + seconds
     while not ready():
         if time.monotonic() > deadline:
             raise TimeoutError(f"still not true after {seconds} s: {ready}")
-        time.sleep(0.02)
+        time.sleep(pause)
 
 
 def _connects(connect: Callable[[], object]) -> bool:
