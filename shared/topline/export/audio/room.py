@@ -11,7 +11,9 @@ _DECAY = 1.3  # seconds in which the echo falls by 60 dB
 _FIRST_ECHO = RATE // 50
 _WET = -11.0  # dB, in the middle of the spectrum
 _TAIL = 40_000  # frames of echo
-_SIZE = 1 << 18  # of the transforms
+_SIZE = 1 << 17  # of the transforms
+_PIECE = _SIZE - _TAIL  # frames of dry sound in each
+_AT_ONCE = 4  # NumPy transforms four rows side by side, at more than twice the speed of one
 
 
 @cache
@@ -31,11 +33,15 @@ def in_room(dry: Wave) -> Samples:
     samples = np.empty((len(dry), 2), np.int16)
     scale = FULL_SCALE / 2 / float(max(dry.max(), -dry.min(), 1e-9))
     carried = np.zeros((2, _TAIL), np.float32)
-    for at in range(0, len(dry), _SIZE - _TAIL):
-        block = dry[at : at + _SIZE - _TAIL]
-        wet = convolved(block * scale, _response(), _SIZE)
-        wet[:, :_TAIL] += carried
-        carried = wet[:, -_TAIL:]
-        for channel, sound in zip(samples[at : at + len(block)].T, wet, strict=True):
-            channel[:] = np.rint(sound[: len(block)].clip(-FULL_SCALE, FULL_SCALE))
+    for first in range(0, len(dry), _AT_ONCE * _PIECE):
+        block, pieces = dry[first : first + _AT_ONCE * _PIECE], np.zeros((_AT_ONCE, _SIZE), "f4")
+        starts = range(0, len(block), _PIECE)
+        for piece, at in zip(pieces, starts, strict=False):
+            piece[: min(_PIECE, len(block) - at)] = block[at : at + _PIECE] * scale
+        echoed = convolved(pieces, _response()[:, None], _SIZE)  # (2, pieces, frames)
+        for wet, at in zip(echoed.swapaxes(0, 1), starts, strict=False):
+            wet[:, :_TAIL] += carried
+            carried = wet[:, -_TAIL:]
+            for channel, sound in zip(samples[first + at :][:_PIECE].T, wet, strict=True):
+                channel[:] = np.rint(sound[: len(channel)].clip(-FULL_SCALE, FULL_SCALE))
     return samples

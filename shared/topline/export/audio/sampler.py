@@ -8,6 +8,7 @@ Oscillators, modulators and panning are left out.
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from topline.music.arrange import PlayedNote
 
 _LONGEST_NOTE = 20 * RATE
 _LONGEST_RELEASE = 4 * RATE
+_USUAL_SOUND = 3 * RATE  # few keys sound for longer
 _CHOKE = RATE // 100
 _HOP = 256  # frames from one setting of the envelopes to the next
 _WINDOW = np.hanning(2 * _HOP + 1)[:-1].astype(np.float32)
@@ -39,7 +41,8 @@ def play(
     for (index, pitch), presses in _presses(notes, zones, tick).items():
         zone = zones[index]
         fade = _fade(max(release, _seconds(zone.settings[Gen.RELEASE])))
-        sound = _sound(zone, pitch, max(press.length for press in presses) + len(fade))
+        frames = max(press.length for press in presses) + len(fade)
+        sound = _usual_sound(zone, pitch) if frames <= _USUAL_SOUND else _sound(zone, pitch, frames)
         for start, length, gain, choked in presses:
             room = max(0, len(out) - start)
             note = sound[: min(length + len(fade), choked + _CHOKE, room)] * gain
@@ -87,6 +90,11 @@ def _fade(seconds: float) -> Wave:
     fall = np.arange(min(round(seconds * RATE * 54 / 96), _LONGEST_RELEASE), dtype=np.float32)
     fade: Wave = amplitude(-96 / (seconds * RATE)) ** fall
     return fade * np.minimum(1, fall[::-1] / _HOP)
+
+
+@lru_cache(maxsize=128)  # at most 68 MB; a study's clips use the same keys over and over
+def _usual_sound(zone: Zone, pitch: int) -> Wave:
+    return _sound(zone, pitch, _USUAL_SOUND)
 
 
 def _sound(zone: Zone, pitch: int, frames: int) -> Wave:

@@ -5,10 +5,12 @@ Names and units follow the SoundFont 2.04 specification. Recordings stay on disk
 
 import struct
 from collections.abc import Iterator
+from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,7 +49,8 @@ _DRUM_BANK = 128
 _COMPRESSED = 0x10
 
 
-class Zone(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Zone:
     keys: range
     velocities: range
     settings: dict[int, int]
@@ -60,7 +63,7 @@ class Zone(NamedTuple):
 def read_zones(path: Path, program: int, is_drum: bool) -> list[Zone]:
     """The zones of a General MIDI instrument, or of a drum kit."""
     try:
-        zones = list(_zones(np.memmap(path, mode="r").data, _DRUM_BANK * is_drum, program))
+        zones = _instrument(path, path.stat().st_mtime_ns, _DRUM_BANK * is_drum, program)
         fault = "has no drum kit" if is_drum else f"has no General MIDI program {program}"
     except OSError as error:
         zones, fault = [], f"cannot be read ({error.strerror})"
@@ -71,6 +74,11 @@ def read_zones(path: Path, program: int, is_drum: bool) -> list[Zone]:
     if not zones:
         raise InputError("soundfont", f"{quoted(path.name)} {fault}; use a General MIDI .sf2 file")
     return zones
+
+
+@lru_cache(maxsize=32)
+def _instrument(path: Path, _modified: int, bank: int, program: int) -> list[Zone]:
+    return list(_zones(np.memmap(path, mode="r").data, bank, program))
 
 
 def _chunks(data: memoryview) -> dict[bytes, memoryview]:
