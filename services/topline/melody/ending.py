@@ -36,8 +36,7 @@ def resolved(notes: list[Note], brief: Brief) -> list[Note]:
     key = next(song.key_of(s) for s, _, end in song.spans() if last.start < end)
     heard = last.start + duration // 2
     under = next((parse_chord(c.symbol).tones for c in song.chords if c.start <= heard < c.end), ())
-    triad = [(key.tonic + step) % 12 for step in (0, 4 - key.minor, 7)]
-    restful = [tone for tone in triad if tone in under] or [key.tonic]
+    restful = [tone for tone in key.triad if tone in under] or [key.tonic]
     if last.pitch % 12 == key.tonic:  # songs often land there ahead of their last chord
         restful = [key.tonic]
     low, high = brief.range or PIANO

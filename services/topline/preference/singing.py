@@ -53,7 +53,7 @@ def pitch_costs(key: Key, chords: Iterable[ChordSpan]) -> Floats:
     costs[:, list(key.scale)] = 0
     costs[STEPS] = 0
     costs[STEPS, [(key.shift + 5) % 12, (key.shift + 11) % 12]] = UNSETTLED_END  # fa and ti
-    costs[STEPS, [(key.tonic + step) % 12 for step in (0, 4 - key.minor, 7)]] = -UNSETTLED_END / 2
+    costs[STEPS, key.triad] = -UNSETTLED_END / 2
     for span in chords:
         tones, row = parse_chord(span.symbol).tones, np.full(12, FORBIDDEN)
         row[list(key.scale)] = OFF_CHORD

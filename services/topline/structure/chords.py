@@ -57,9 +57,7 @@ class ChordModel:
         """States drawn from their posterior given the part. `opening` weighs the first of them."""
         evidence = self._evidence(part, bars, closing)
         for _ in range(_TRIES):
-            chances = self._start if after is None else self._moves[after]
-            chances = chances if opening is None else chances * opening
-            states = []
+            chances, states = self._first(after, opening), []
             for ahead in evidence:
                 running = (chances * ahead).cumsum()
                 states.append(int(running.searchsorted(rng.random() * running[-1], side="right")))
@@ -69,12 +67,7 @@ class ChordModel:
         return states
 
     def decode(
-        self,
-        part: Part,
-        bars: int,
-        after: int | None,
-        closing: bool,
-        opening: Floats | None,
+        self, part: Part, bars: int, after: int | None, closing: bool, opening: Floats | None
     ) -> list[int]:
         """The likeliest states, by Viterbi's algorithm."""
         # A cadence is one more thing to observe, which only closing states can give.
@@ -85,8 +78,7 @@ class ChordModel:
             emissions[self._closing, -1] = emissions[self._closing, seen[-1]]
             emissions[self._closing, seen[-1]] = 0
             seen[-1] = OBSERVATIONS
-        start = self._start if after is None else self._moves[after]
-        model = hmm(start if opening is None else start * opening, self._moves, emissions)
+        model = hmm(self._first(after, opening), self._moves, emissions)
         states: list[int] = model.decode(np.array(seen)[:, None], algorithm="viterbi")[1].tolist()
         return states
 
@@ -110,6 +102,11 @@ class ChordModel:
             bars.append((first, first, second, second))
         last = CHORDS[triads[-1]]
         return [*bars, (last, last, last, last)]
+
+    def _first(self, after: int | None, opening: Floats | None) -> Floats:
+        """The weight of each state at a section's start."""
+        chances: Floats = self._start if after is None else self._moves[after]
+        return chances if opening is None else chances * opening
 
     def _backward(self, part: Part, bars: int, closing: bool) -> list[Floats]:
         """For each place, how well each state explains what is observed from there on."""

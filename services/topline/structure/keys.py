@@ -44,11 +44,10 @@ def _chords_fit(key: Key, chords: Sequence[Chord]) -> float:
 
 
 def _hook_fit(key: Key, hook: Sequence[Note]) -> float:
-    triad = {(key.tonic + step) % 12 for step in (0, 4 - key.minor, 7)}
     total = sum(note.duration for note in hook)
     return sum(
         note.duration
         / total
-        * (2 * (note.pitch % 12 in triad) - 30 * (note.pitch % 12 not in key.scale))
+        * (2 * (note.pitch % 12 in key.triad) - 30 * (note.pitch % 12 not in key.scale))
         for note in hook
     )

@@ -8,12 +8,7 @@ from msgspec.structs import replace
 from topline.errors import InputError
 from topline.music.draft import finished
 from topline.music.form import labelled, parse_form, takes_a_hook
-from topline.music.progression import (
-    Bar,
-    bars_of,
-    chord_spans,
-    parse_progressions,
-)
+from topline.music.progression import Bar, bars_of, chord_spans, parse_progressions
 from topline.music.request import Compose, Continue, Harmonize, Planning, Request, hook_notes
 from topline.music.song import BAR, MAX_BARS, Section, Song, merged_chords, normalised
 from topline.structure.arrays import shipped_arrays

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from topline.music.chord import Chord
+from topline.music.key import parse_key
 from topline.music.progression import bars_of
 from topline.music.song import PARTS, Part, Section, Song, normalised
 
@@ -46,7 +47,7 @@ class Chart(NamedTuple):
 
 
 def chart_of(song: Song) -> Chart:
-    minor = song.key.endswith("minor")
+    minor = parse_key(song.key).minor
     held, halves = TONICS[minor], []
     for bar in bars_of(normalised(song)):
         for chord in bar[::2]:

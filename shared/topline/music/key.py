@@ -36,6 +36,11 @@ class Key(NamedTuple):
         """The pitch classes of the key signature."""
         return tuple((self.shift + step) % 12 for step in _MAJOR_SCALE)
 
+    @property
+    def triad(self) -> tuple[int, ...]:
+        """The pitch classes of the tonic chord."""
+        return tuple((self.tonic + step) % 12 for step in (0, 4 - self.minor, 7))
+
     def spell(self, pitch: int) -> int:
         """The spelling of a pitch in this key, as a place on the line of fifths."""
         return spell(pitch, self.sharps - (3 if self.minor else 4))

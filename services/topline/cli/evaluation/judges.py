@@ -73,7 +73,8 @@ def verdict(scores: Array, machine: Array, songs: Array) -> Verdict:
 
 
 _NOTES = 64  # of a phrase that the network reads
-_SIZES = (16, 18, 18, 25, 12, 13, 24, 3, 3, 3)
+_SIZES = np.array([16, 18, 18, 25, 12, 13, 24, 3, 3, 3])  # of each field of a note
+_FIRST_TOKENS = 1 + _SIZES.cumsum() - _SIZES
 
 
 def as_tokens(phrases: Sequence[NoteTable]) -> Tensor:
@@ -94,16 +95,14 @@ def as_tokens(phrases: Sequence[NoteTable]) -> Tensor:
             (pitch - 48) // 2,
             *(1 * (then >= 0) + (then == pitch) for then in earlier),
         ], 1)  # fmt: skip
-        tokens[row, : len(notes)] = fields.clip(0, np.array(_SIZES) - 1) + np.cumsum(
-            (1, *_SIZES[:-1])
-        )
+        tokens[row, : len(notes)] = fields.clip(0, _SIZES - 1) + _FIRST_TOKENS
     return torch.from_numpy(tokens)
 
 
 class _Listener(nn.Module):
     def __init__(self, width: int = 32) -> None:
         super().__init__()
-        self.embedding = nn.EmbeddingBag(sum(_SIZES) + 1, width, mode="sum", padding_idx=0)
+        self.embedding = nn.EmbeddingBag(int(_SIZES.sum()) + 1, width, mode="sum", padding_idx=0)
         self.near = nn.Conv1d(width, width, 3, padding="same")
         self.far = nn.Conv1d(width, width, 3, padding="same", dilation=3)
         self.out = nn.Linear(2 * width, 1)
