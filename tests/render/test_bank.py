@@ -27,7 +27,8 @@ def test_each_slot_holds_its_pitch_from_its_start_and_ends_in_silence():
 
 @pytest.mark.parametrize("style", STYLES)
 def test_every_player_of_every_style_is_audible_and_does_not_clip(style):
-    for track, pitches in {"Melody": [70], "Keys": [58], "Bass": [38], "Drums": list(Drum)}.items():
+    players = {"Melody": [70], "Keys": [58], "Bass": [38], "Drums": list(Drum)}
+    for track, pitches in (players | ({"Counter": [74]} if style == "learned" else {})).items():
         peaks = np.abs(slots(style, track, pitches, 0.6)[0]).max(axis=1)
         assert peaks.min() > 0.004, track
         assert peaks.max() < 0.95, track

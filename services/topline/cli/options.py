@@ -37,7 +37,7 @@ singing = _all_of(
     click.option("--range", help="C4-C5, or soprano, mezzo, alto, tenor, baritone or bass."),
     click.option("--density", help="sparse, medium, busy, or notes a bar."),
     click.option("--temperature", metavar="T", help="0.1 to 2; lower is safer.  [default: 1]"),
-    click.option("--style", help="pop, ballad, rock, dance or plain."),
+    click.option("--style", help="pop, ballad, rock, dance, plain or learned."),
     click.option("--title"),
     model,
 )

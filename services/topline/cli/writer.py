@@ -12,8 +12,8 @@ from topline.cli.outputs import destinations, save
 from topline.cli.services import database
 from topline.errors import InputError
 from topline.ingest.files import read_song
-from topline.music.draft import check_source
-from topline.music.request import Harmonize, Request, with_model
+from topline.music.draft import check_source, needs_band
+from topline.music.request import Arrange, Harmonize, Request, with_model
 from topline.music.song import Song
 from topline.store.shipped import Model, shipped_card, shipped_model
 
@@ -55,8 +55,10 @@ def write_songs(orders: Iterable[tuple[Request, Song | None]]) -> Iterator[Song]
     orders = iter(orders)
     while drafts := [(request, plan(request, song)) for request, song in islice(orders, _BATCH)]:
         first = drafts[0][0]
-        if isinstance(first, Harmonize):
-            yield from (song for _, song in drafts)
+        if isinstance(first, Harmonize | Arrange):
+            from topline.melody.accompanying import accompany
+
+            yield from accompany(drafts)
             continue
         model = ready_model(first.model)
         from topline.melody.composing import fulfil
@@ -95,6 +97,9 @@ def transform(files: Sequence[Path], request: Request | None, out: str, format_:
     refused: list[Path] = []
     for path, song in carried_out(readable(files, request, refused), request):
         save(song, *targets[path])
+        if needs_band(song):
+            mend = "a ballad stands in where its band is missing or outdated; use `topline arrange`"
+            click.echo(f"topline: {path}: {mend}", err=True)
     return 2 if refused else 0
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from msgspec.structs import replace
 
+from topline.melody.accompanying import accompany
 from topline.melody.brief import Brief, brief_of, without
 from topline.melody.ending import notes_of, resolved
 from topline.melody.models import MelodyModel
@@ -42,7 +43,7 @@ def fulfil(
         if stand_ins := model.stand_ins(song):
             facts["stand_ins"] = stand_ins
         songs.append(finished(replace(song, melody=melody), request, **facts))
-    return songs
+    return accompany([(order[0], song) for order, song in zip(orders, songs, strict=True)], pause)
 
 
 def _uncopied(

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from topline.export.audio import RATE, encode, render_track
 from topline.export.audio.mix import balanced_track
 from topline.music.arrange import PlayedNote, Track, arrange
-from topline.music.song import BAR, BEAT, ChordSpan, Note, Section, Song
+from topline.music.arrange.stored import checksums
+from topline.music.song import BAR, BEAT, Band, ChordSpan, Note, Section, Song
 
 VELOCITY = 100
 HEADROOM = 0.5
@@ -46,8 +47,10 @@ def _players(style: str, soundfont: Path | None) -> dict[str, tuple[Track, float
         chords=[ChordSpan(name, i * BAR, BAR) for i, name in enumerate(("C", "Am", "F", "G"))],
         melody=[Note(pitch, i * BEAT, BEAT) for i, pitch in enumerate(tune * 2)],
     )
+    with_band = replace(song, band=Band(written_for=checksums(song), counter=song.melody))
+    counter = [track for track in arrange(with_band) if track.name == "Counter"]
     players = {}
-    for track in arrange(song):
+    for track in arrange(song) + counter:
         played, mixed = (
             float(np.abs(play(track, song.tempo, soundfont)).max())
             for play in (render_track, balanced_track)

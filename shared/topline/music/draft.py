@@ -1,9 +1,12 @@
 """A draft is a song with its form and chords, and only the notes that the user gave."""
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from topline.errors import InputError
-from topline.music.request import Continue, Harmonize, Request, Rewrite, parse_bars
+from topline.music.arrange import LEARNED
+from topline.music.arrange.stored import unarranged_bars
+from topline.music.request import Arrange, Continue, Harmonize, Request, Rewrite, parse_bars
 from topline.music.song import BAR, BEAT, MAX_BARS, Song
 
 Span = tuple[int, int]  # ticks
@@ -17,6 +20,11 @@ def require_common_time(song: Song) -> None:
         )
 
 
+def needs_band(song: Song) -> bool:
+    """Whether the `learned` style has bars of this song left to write, and can write them."""
+    return song.style == LEARNED and song.meter in COMMON_TIME and bool(unarranged_bars(song))
+
+
 def check_source(song: Song, request: Request) -> None:
     """Refuse at once a song on which the request cannot be carried out."""
     if isinstance(request, Harmonize | Continue) and not song.melody:
@@ -24,6 +32,8 @@ def check_source(song: Song, request: Request) -> None:
     if isinstance(request, Harmonize):
         return
     require_common_time(song)
+    if isinstance(request, Arrange) and not song.chords:
+        raise InputError("song", "it has no chords for a band to play; harmonize it first")
     if isinstance(request, Continue) and song.bars > MAX_BARS - 8:
         raise InputError("song", f"it is too near the limit of {MAX_BARS} bars to be continued")
     if isinstance(request, Rewrite):
@@ -44,9 +54,11 @@ def finished(song: Song, request: Request, **facts: object) -> Song:
     """The song with the request's title and style, and a record of how it was made."""
     asked = request.model_dump(exclude_none=True)
     made_by = {name: asked[name] for name in ("seed", "model") if name in asked}
+    style = asked.get("style", song.style)
     return replace(
         song,
         title=asked.get("title", song.title),
-        style=asked.get("style", song.style),
+        style=style,
+        band=song.band if style == LEARNED else UNSET,
         origin={"request": asked, **made_by, **facts},
     )

@@ -134,11 +134,14 @@ def _single_line(hook: list[HookNote]) -> list[HookNote]:
     notes = hook_notes(hook)
     if single_line(notes) != notes or notes[-1].end > 2 * BAR:
         raise ValueError(f"give one note at a time, all within two bars ({2 * BAR} ticks)")
-    return hook
+    return sorted(hook, key=lambda note: note.start)
 
 
 def hook_notes(hook: list[HookNote]) -> list[Note]:
     return sorted((Note(n.pitch, n.start, n.duration) for n in hook), key=lambda note: note.start)
+
+
+Hook = Annotated[list[HookNote], Field(min_length=1, max_length=64), AfterValidator(_single_line)]
 
 
 class _WithModel(Options):
@@ -178,10 +181,7 @@ class Compose(Planning):
     task: Literal["compose"] = "compose"
     key: KeyName | None = Field(default=None, description="A minor, Bb, or just major or minor.")
     tempo: Tempo | None = None
-    hook: (
-        Annotated[list[HookNote], Field(min_length=1, max_length=64), AfterValidator(_single_line)]
-        | None
-    ) = Field(default=None, description="Two bars with which each chorus opens.")
+    hook: Hook | None = Field(default=None, description="Two bars with which each chorus opens.")
 
     @model_validator(mode="after")
     def _hook_has_a_place(self) -> "Compose":
@@ -205,7 +205,14 @@ class Harmonize(Options):
     task: Literal["harmonize"] = "harmonize"
 
 
-Request = Compose | Continue | Rewrite | Harmonize | Score
+class Arrange(Options):
+    task: Literal["arrange"] = "arrange"
+    seed: Seed | None = Field(
+        default=None, description="For a new band. Unset, the song's stays wherever it still fits."
+    )
+
+
+Request = Compose | Continue | Rewrite | Harmonize | Arrange | Score
 AnyOptions = TypeVar("AnyOptions", bound=BaseModel)
 
 

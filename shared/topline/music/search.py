@@ -11,17 +11,7 @@ from topline.errors import InputError, quoted
 from topline.music.key import parse_key
 from topline.music.pitch import plain
 from topline.music.progression import Bar, chord_spans, parse_progressions, repeated
-from topline.music.request import (
-    Chords,
-    Compose,
-    HookNote,
-    KeyName,
-    Options,
-    RangeName,
-    Seed,
-    Title,
-    parse_options,
-)
+from topline.music.request import Chords, Hook, KeyName, Options, RangeName, Seed, Title
 from topline.music.song import ChordSpan, Note
 
 MAX_ROUNDS = 300
@@ -36,15 +26,6 @@ def _exploration(value: object) -> object:
     if not re.fullmatch(r"[0-5](\.0)?|auto", typed):
         raise ValueError(f"{quoted(value)} is not a stop of the slider; give 0 to 5, or auto")
     return typed if typed == "auto" else int(typed[0])
-
-
-def _hook(notes: list[HookNote]) -> list[HookNote]:
-    """Whatever a search accepts, a song must be able to open with."""
-    parse_options(Compose, {"hook": notes})
-    return sorted(notes, key=lambda note: note.start)
-
-
-Hook = Annotated[list[HookNote], Field(min_length=1, max_length=64), AfterValidator(_hook)]
 
 
 def _chorus_bars(chords: str) -> list[Bar]:

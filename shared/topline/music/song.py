@@ -157,7 +157,9 @@ def song_from_json(document: bytes | str) -> Song:
 
 def song_from_dict(document: object) -> Song:
     """Check a user's document, put its events in order and respell its keys and style."""
-    from topline.music.arrange import parse_style  # the arranger imports this module
+    # The arranger imports this module.
+    from topline.music.arrange import parse_style
+    from topline.music.arrange.stored import checksums
 
     if isinstance(document, dict):  # null leaves a field unset
         document = {name: value for name, value in document.items() if value is not None}
@@ -189,6 +191,10 @@ def song_from_dict(document: object) -> Song:
                 f"the {name} at tick {late[0].start} runs past the last section, which ends at "
                 f"tick {ticks}; shorten it or add bars",
             )
+    if (
+        song.band and not song.band.written_for
+    ):  # the user's own tracks, meant for the song as it is
+        return replace(song, band=replace(song.band, written_for=checksums(song)))
     return song
 
 

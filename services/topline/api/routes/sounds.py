@@ -8,7 +8,7 @@ from fastapi import APIRouter, HTTPException, Response
 
 from topline.api.context import Db, Waiting
 from topline.api.rendered import rendered
-from topline.music.arrange import parse_style
+from topline.music.arrange import LEARNED, parse_style
 from topline.music.arrange.styles import Drum
 
 router = APIRouter(prefix="/v1/sounds", tags=["playback"])
@@ -22,7 +22,7 @@ class _Bank(NamedTuple):
 
 
 # A file for each octave, with every fourth semitone: no note is then bent by more than a tone.
-_USUAL_OCTAVES = {"Melody": (3, 4, 5), "Keys": (2, 3, 4), "Bass": (1, 2)}
+_USUAL_OCTAVES = {"Melody": (3, 4, 5), "Keys": (2, 3, 4), "Bass": (1, 2), "Counter": (4, 5)}
 _BANKS = {
     f"{track.lower()}-{octave}": _Bank(
         track, [12 * (octave + 1) + step for step in (2, 6, 10)], 4.0, octave in usual
@@ -37,7 +37,7 @@ async def catalogue(db: Db, style: str) -> dict[str, list[dict[str, Any]]]:
     """Each track's files. A file holds each of `pitches` in turn, for `seconds`."""
     style, font = parse_style(style), _font(db)
     tracks: dict[str, list[dict[str, Any]]] = {}
-    for name, (track, pitches, seconds, usual) in _BANKS.items():
+    for name, (track, pitches, seconds, usual) in _banks(style).items():
         url = f"{router.prefix}/{style}/{name}.mp3?font={font}"
         listed = {"url": url, "pitches": pitches, "seconds": seconds, "usual": usual}
         tracks.setdefault(track, []).append(listed)
@@ -47,12 +47,16 @@ async def catalogue(db: Db, style: str) -> dict[str, list[dict[str, Any]]]:
 @router.get("/{style}/{name}.mp3", response_class=Response)
 async def sound_file(db: Db, waiter: Waiting, style: str, name: str) -> Response:
     """Notes at velocity 100, each track 6 dB under its level in the mix."""
-    if name not in _BANKS:
+    if name not in _banks(parse_style(style)):
         raise HTTPException(404, f"there is no such sound; {router.prefix}/STYLE lists them")
     style, (track, pitches, seconds, _) = parse_style(style), _BANKS[name]
     order = json.dumps({"style": style, "track": track, "pitches": pitches, "seconds": seconds})
     content = await rendered(db, waiter, f"{style}-{name}-{_font(db)}.bank", order)
     return Response(content, 200, {"Cache-Control": "public, max-age=86400"}, "audio/mpeg")
+
+
+def _banks(style: str) -> dict[str, _Bank]:
+    return {n: bank for n, bank in _BANKS.items() if bank.track != "Counter" or style == LEARNED}
 
 
 def _font(db: Db) -> str:

@@ -8,6 +8,7 @@ from topline.api.context import Db
 from topline.api.pages import page
 from topline.intake.limits import MAX_FILE_BYTES
 from topline.music.arrange import STYLES
+from topline.music.draft import COMMON_TIME
 from topline.music.key import Key
 from topline.music.song import FASTEST, SLOWEST
 from topline.study.game import is_open
@@ -68,6 +69,7 @@ def studio(db: Db) -> Response:
         searching=SEARCHING,
         keys=KEYS,
         styles=STYLES,
+        learned_meters=COMMON_TIME,
         tempos=(SLOWEST, FASTEST),
         upload_bytes=MAX_FILE_BYTES,
         game=game,

@@ -16,6 +16,8 @@ interface Song {
   sections: { part: string; label: string; bars: number }[];
   chords: { symbol: string; start: number; duration: number }[];
   melody: Note[];
+  /** The tracks of the learned style, with a checksum of each bar that they were written for. */
+  band?: { written_for: number[] };
   origin: {
     edited?: boolean;
     remarks?: unknown;

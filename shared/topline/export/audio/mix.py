@@ -18,7 +18,7 @@ from topline.music.song import BEAT
 LOUDNESS = -16.0  # LUFS
 RING = 2.0  # seconds left for the last notes to die away
 MAX_SECONDS = 30 * 60  # mixing takes 21 MB a minute
-_BELOW_MELODY = {"Keys": 5.0, "Bass": 6.0, "Drums": 6.0}  # LU
+_BELOW_MELODY = {"Keys": 5.0, "Bass": 6.0, "Counter": 7.0, "Drums": 6.0}  # LU
 # The least release, in seconds. A melody's is long enough to join its detached notes into a line.
 _MELODY_RELEASE, _RELEASE = 0.9, 0.25
 _FADE_OUT = RATE // 4

@@ -36,7 +36,7 @@ def play_keys(song: Song, harmony: list[Harmony]) -> list[PlayedNote]:
             if long.duration >= LONG_NOTE and any(_rubs(p, long.pitch) for p in voicing):
                 played = list(_giving_way(played, long))
         notes += played
-    return sorted(notes, key=lambda note: note.start)
+    return notes
 
 
 def _over(song: Song, harmony: list[Harmony]) -> Iterator[list[Note]]:

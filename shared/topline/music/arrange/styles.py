@@ -13,6 +13,9 @@ from typing import NamedTuple
 from topline.errors import InputError, quoted
 from topline.music.pitch import plain
 
+LEARNED = "learned"  # plays the tracks that a model wrote into the song; see `stored`
+COUNTER_PROGRAM = 24  # a nylon guitar, which plays its counter-melody
+
 
 class Drum(IntEnum):
     """General MIDI percussion keys."""
@@ -129,12 +132,14 @@ _DANCE = (
 )
 _BLOCKS = Groove(_HELD, _HELD, {})
 
+_BALLAD_STYLE = Style(melody=11, keys=0, bass=32, grooves=_BALLAD, fill=_TOMS[1:])
 _STYLES = {
     "pop": Style(melody=0, keys=4, bass=33, grooves=_POP, fill=_TOMS),
-    "ballad": Style(melody=11, keys=0, bass=32, grooves=_BALLAD, fill=_TOMS[1:]),
+    "ballad": _BALLAD_STYLE,
     "rock": Style(melody=29, keys=0, bass=34, grooves=_ROCK, fill=_TOMS),
     "dance": Style(melody=81, keys=1, bass=38, grooves=_DANCE, fill=(Drum.SNARE,)),
     "plain": Style(melody=0, keys=0, bass=32, grooves=(_BLOCKS,) * 4, fill=()),
+    LEARNED: _BALLAD_STYLE,  # its drums and last chord, and any bar that lacks stored tracks
 }
 STYLES = tuple(_STYLES)
 

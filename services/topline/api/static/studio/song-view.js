@@ -151,12 +151,13 @@ export class SongView {
 
   /** Four more bars in the last section. The server says first whether they fit. */
   async #lengthen() {
-    const { song } = this.#versions.current;
+    const { current } = this.#versions;
+    const { song } = current;
     const sections = song.sections.map((section, index, { length }) =>
       index === length - 1 ? { ...section, bars: section.bars + 4 } : section,
     );
     const { ticks, bar_ticks } = await arrange({ ...song, sections });
-    if (song !== this.#versions.current.song) return;
+    if (current !== this.#versions.current) return;
     this.#edit({ sections });
     await this.#arranging;
     this.roll.reveal(ticks - 4 * bar_ticks);
@@ -240,6 +241,9 @@ export class SongView {
     for (const [name, value] of Object.entries({ title, style, tempo })) {
       if (this.#field(name) !== document.activeElement) this.#field(name).value = String(value);
     }
+    /** @type {HTMLOptionElement} */
+    const learned = find("[data-meters]", this.view);
+    learned.disabled = !learned.dataset.meters?.split(" ").includes(meter);
     const possible = {
       undo: canUndo,
       redo: canRedo,

@@ -80,6 +80,7 @@ export class Transport {
     find(".overview > div", this.view).replaceChildren(...blocks);
     this.slider.max = String(Math.ceil(ticks / BEAT) - 1);
     for (const box of this.tracks) box.disabled = !tracks[box.dataset.track ?? ""];
+    find("[data-counter]", this.view).hidden = !tracks.Counter;
     this.#tell();
   }
 

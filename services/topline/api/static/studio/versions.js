@@ -1,6 +1,6 @@
 // A song's versions, for undo. Each is stored as a new song, and none is ever overwritten.
 
-import { get, post } from "../api.js";
+import { finished, get, post } from "../api.js";
 import { recall, remember } from "../memory.js";
 import { complain } from "../notices.js";
 
@@ -14,7 +14,7 @@ const SETTLE = 400; // milliseconds; a run of key presses is stored once
  * @property {Promise<string>} [storing]
  */
 
-/** Fires "change" when another version is current, and "stored" when the current one has its id. */
+/** Fires "change" when the current song is another, and "stored" when it has its id. */
 export class Versions extends EventTarget {
   /** @type {Version[]} */
   #all;
@@ -70,10 +70,15 @@ export class Versions extends EventTarget {
     const version = this.current;
     if (version.id) return version.id;
     const parent = this.#all.slice(0, this.#index).findLast(({ id }) => id)?.id;
-    version.storing ??= post("/v1/songs/edit", { song: version.song, parent })
-      .then(({ id }) => {
+    version.storing ??= finished(post("/v1/songs/edit", { song: version.song, parent }))
+      .then(({ id, song: { band } }) => {
+        // The learned style writes its band anew in the bars that were edited.
+        const rearranged = String(band?.written_for) !== String(version.song.band?.written_for);
+        if (rearranged) version.song = { ...version.song, band };
         version.id = id;
-        if (version === this.current) this.#settle();
+        if (version !== this.current) return id;
+        if (rearranged) this.dispatchEvent(new Event("change"));
+        this.#settle();
         return id;
       })
       .finally(() => delete version.storing);
