@@ -28,7 +28,7 @@ def fulfil(
     `pause` is called every few milliseconds, so that a worker can fit in more urgent songs.
     """
     briefs = [brief_of(request, song) for request, song in orders if isinstance(request, Singing)]
-    written = iter(zip(briefs, model.write(briefs, pause) if briefs else [], strict=True))
+    written = iter(zip(briefs, model.takes(briefs, pause) if briefs else [], strict=True))
     songs = []
     for request, song in orders:
         pause()
@@ -37,10 +37,10 @@ def fulfil(
             score = {"model": model.card.reference, "notes": notes, "nats": round(nats, 3)}
             songs.append(replace(song, origin=song.origin | {"score": score}))
             continue
-        brief, words = next(written)
+        brief, (words, stand_ins) = next(written)
         melody, longest = _uncopied(model, brief, resolved(notes_of(words, brief), brief), pause)
         facts: dict[str, object] = {"longest_match": longest}
-        if stand_ins := model.stand_ins(song):
+        if stand_ins:
             facts["stand_ins"] = stand_ins
         songs.append(finished(replace(song, melody=melody), request, **facts))
     return accompany([(order[0], song) for order, song in zip(orders, songs, strict=True)], pause)

@@ -122,10 +122,3 @@ class MelodyModel:
             )
         section_nats = _module(self.card.architecture, "scoring").section_nats
         return score(partial(section_nats, self.network), song)
-
-    def stand_ins(self, song: Song) -> dict[str, str]:
-        if self.card.architecture == "topline":
-            return {}
-        from topline.melody.word_lstm.conditions import conditions
-
-        return self.network.stand_ins(conditions(song, self.network.bars))

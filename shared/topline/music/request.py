@@ -218,8 +218,10 @@ AnyOptions = TypeVar("AnyOptions", bound=BaseModel)
 
 def with_model(request: Request, reference: str, architecture: str) -> Request:
     """The request, tied to one version of a model that can do what it asks."""
-    if architecture == "word-lstm" and getattr(request, "density", None):
-        raise InputError("density", "word-lstm has no such control; drop it, or use topline")
+    if architecture != "topline" and getattr(request, "density", None):
+        raise InputError("density", f"{architecture} has no such control; drop it, or use topline")
+    if architecture == "gan" and isinstance(request, Score):
+        raise InputError("model", "a GAN has no likelihood, so it cannot score; use topline")
     return request.model_copy(update={"model": reference})
 
 

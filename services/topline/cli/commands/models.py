@@ -21,9 +21,10 @@ def list_() -> None:
     with database().read() as connection:
         cards = all_cards(connection)
     for card in cards:
+        nats = f"{card.metrics['nats']:.2f}" if "nats" in card.metrics else "  no"
         click.echo(
             f"{card.reference:<36}{card.parameters / 1e6:4.1f}M parameters  "
-            f"{card.metrics['nats']:.2f} nats  {', '.join(card.data)}"
+            f"{nats} nats  {', '.join(card.data)}"
         )
 
 

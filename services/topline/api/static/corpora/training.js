@@ -53,11 +53,16 @@ async function describe({ status, options, model, error }) {
     return element("p", { class: "message waiting" }, `${options.name} ${doing}…`);
   }
   const { metrics } = await ask("GET", `/v1/models/${encodeURIComponent(model)}`);
+  // A GAN has no likelihood.
+  const [before, after, unit] =
+    "nats" in metrics
+      ? [metrics.nats_before, metrics.nats, "nats a note"]
+      : [metrics.distance_before, metrics.distance, "in distance"];
   return element(
     "p",
     { class: "message" },
     `${model} is ready. Its loss on songs held out from the corpus went from `,
-    `${metrics.nats_before.toFixed(2)} to ${metrics.nats.toFixed(2)} nats a note. Use it with `,
+    `${before.toFixed(2)} to ${after.toFixed(2)} ${unit}. Use it with `,
     element("code", {}, `topline compose --model ${options.name}`),
     ".",
   );
