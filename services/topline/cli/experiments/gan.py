@@ -41,7 +41,7 @@ def run(setting: Setting) -> Outcome:
     course = GanCourse(network, songs.train, songs.validation, BATCH)
     epochs = [5, 10] if setting.quick else list(range(10, SCHEDULE.epochs + 1, 10))
     schedule = dataclasses.replace(SCHEDULE, epochs=epochs[-1])
-    identity = SCHEDULE, network.sizes, songs.train
+    identity = SCHEDULE, network.sizes, songs.identity
     models = stages(setting, "gan", network, course, schedule, epochs, identity)
     best = min(models, key=lambda epoch: course.exam(models[epoch].network))
     by_epoch = {epoch: _of_model(model, songs) for epoch, model in models.items()}

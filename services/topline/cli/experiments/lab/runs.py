@@ -27,6 +27,11 @@ class Songs(NamedTuple):
     test: list[Song]
     index: CopyIndex  # of the training songs alone
 
+    @property
+    def identity(self) -> object:
+        """All that training reads of them."""
+        return [(song.key, song.sections, song.chords, song.melody) for song in self.train]
+
 
 def paper_songs(setting: Setting) -> Songs:
     """NeuralMelody has no test songs, so every fifth of its training songs is set aside."""
@@ -58,7 +63,7 @@ def word_models(
     )
     kept = [epoch for epoch in _KEPT if epoch <= epochs]
     schedule = Schedule(epochs, learning_rate=0.001, seed=run.seed)
-    return stages(setting, "word-lstm", network, course, schedule, kept, (run, songs.train))
+    return stages(setting, "word-lstm", network, course, schedule, kept, (run, songs.identity))
 
 
 def stages(
