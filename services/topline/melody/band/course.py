@@ -36,10 +36,10 @@ from topline.melody.band.cues import (
     empty_cues,
     new_cursors,
     take,
-    tell,
 )
 from topline.melody.band.manner import REGISTER, manners_of, role_of
 from topline.melody.band.network import Network
+from topline.melody.band.telling import tell
 from topline.melody.kernel import kernel
 from topline.melody.sixteenths import BAR_SLOTS
 from topline.music.song import Song

@@ -20,10 +20,10 @@ from topline.melody.band.cues import (
     empty_cues,
     new_cursors,
     take,
-    tell,
 )
 from topline.melody.band.layers import Layers
 from topline.melody.band.manner import REGISTER
+from topline.melody.band.telling import tell
 from topline.melody.chance import uniform
 from topline.melody.exact import gate_columns, lstm_step, snap
 from topline.melody.kernel import kernel
