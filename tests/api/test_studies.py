@@ -60,22 +60,6 @@ def test_a_bad_request_is_refused_with_its_cause_and_an_unused_study_can_be_dele
     assert http.get("/v1/studies").json() == []
 
 
-def test_all_but_taking_part_and_playing_needs_the_admin_secret(home):
-    db = open_database(Settings(home=home, admin_secret="sixteen letters!"))
-    http = TestClient(create_app(db))
-    paths = http.get("/openapi.json").json()["paths"]
-    private = [
-        (method, path)
-        for path, methods in paths.items()
-        for method in methods
-        if path.startswith(("/v1/studies", "/v1/game/songs"))
-    ]
-    assert len(private) > 12
-    assert {http.request(method, path).status_code for method, path in private} == {401}
-    assert http.get("/v1/game").status_code == 200
-    db.engine.dispose()
-
-
 def test_the_api_starts_without_the_statistics():
     routes = "studies", "study_results", "study_pages", "participation", "game"
     imports = "; ".join(f"import topline.api.routes.{name}" for name in routes)

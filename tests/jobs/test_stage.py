@@ -5,7 +5,7 @@ import pytest
 from tests.stack import wait_until
 from topline.errors import InputError
 from topline.jobs import rows
-from topline.jobs.stage import MOST_ATTEMPTS, Stage, work_batch
+from topline.jobs.stage import MOST_ATTEMPTS, Stage, giving_way, work_batch
 from topline.jobs.sweeper import sweep
 
 
@@ -32,9 +32,11 @@ class Ledger:
             pass
 
 
-def add(db, subjects, priority=rows.INTERACTIVE):
+def add(db, subjects, priority=rows.INTERACTIVE, client=""):
     with db.write() as connection:
-        rows.enqueue_many(connection, "queue", [(subject, "", priority) for subject in subjects])
+        rows.enqueue_many(
+            connection, "queue", [(subject, "", priority) for subject in subjects], client
+        )
 
 
 def test_a_queue_is_announced_after_the_commit_and_not_after_a_rollback(db):
@@ -62,6 +64,41 @@ def test_interactive_work_goes_first_and_shares_no_batch_with_bulk(db):
     ledger = Ledger()
     ledger.drain(db)
     assert ledger.batches == [list("xy"), list("abcd"), ["e"]]
+
+
+def test_clients_take_turns_however_long_the_first_ones_backlog(db):
+    add(db, "abcdefgh", rows.BULK, "early")
+    ledger = Ledger(batch=3)
+    work_batch(db, ledger.stage)
+    add(db, "XY", rows.BULK, "late")
+    add(db, "1", rows.BULK, "later")
+    ledger.drain(db)
+    assert ["".join(batch) for batch in ledger.batches] == ["abc", "deX", "fY1", "gh"]
+
+
+def test_a_bulk_batch_gives_way_to_someone_who_waits_and_to_no_more_bulk(db):
+    def work(job):
+        if job.subject == "a":
+            pause = giving_way(db, ledger.stage, [job])
+            add(db, "b", rows.BULK)
+            add(db, "x")
+            wait_until(lambda: pause() or ledger.done, seconds=20)
+
+    add(db, "a", rows.BULK)
+    ledger = Ledger(work)
+    ledger.drain(db)
+    assert ledger.done == list("xab")
+
+
+def test_a_job_that_is_withdrawn_while_it_runs_stores_nothing(db):
+    def withdraw(job):
+        with db.write() as connection:
+            rows.withdraw(connection, ["a"])
+
+    add(db, "ab")
+    ledger = Ledger(withdraw)
+    ledger.drain(db)
+    assert ledger.done == ["b"]
 
 
 def test_rival_workers_do_each_job_once(db):

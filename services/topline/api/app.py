@@ -5,15 +5,20 @@ from importlib import import_module
 from importlib.metadata import version
 
 from fastapi import FastAPI
+from prometheus_client import CollectorRegistry, ProcessCollector
 
 from topline.api import routes
+from topline.api.crowd import Crowd
+from topline.api.doorman import Doorman
 from topline.api.gate import Gate
+from topline.api.observer import Observer
 from topline.api.problems import MEDIA_TYPE, Problem, answer_errors_as_problems
 from topline.api.waiting import Waiter
 from topline.store.database import Database
 
 
-def create_app(db: Database) -> FastAPI:
+def create_app(db: Database, exposed: bool = True) -> FastAPI:
+    """`exposed` is False where only this machine can reach it, so that no other name is its own."""
     refusal = {
         "description": "A problem document that names the field and the mend.",
         "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}},
@@ -25,12 +30,16 @@ def create_app(db: Database) -> FastAPI:
         redoc_url=None,
         responses={"4XX": refusal},
     )
-    app.state.db, app.state.waiter = db, Waiter(db)
+    app.state.db, app.state.waiter, app.state.crowd = db, Waiter(db), Crowd(db.settings)
+    app.state.registry = CollectorRegistry()
+    ProcessCollector(registry=app.state.registry)
     body_limits: dict[str, int] = {}
     for found in pkgutil.iter_modules(routes.__path__):
         module = import_module(f"{routes.__name__}.{found.name}")
         app.include_router(module.router)
         body_limits |= getattr(module, "BODY_LIMITS", {})
-    app.add_middleware(Gate, body_limits, local_only=db.settings.admin_secret is None)
+    app.add_middleware(Doorman, db)  # the innermost
+    app.add_middleware(Gate, body_limits, local_only=not (exposed and db.settings.hosted))
+    app.add_middleware(Observer, app.state.registry)
     answer_errors_as_problems(app)
     return app

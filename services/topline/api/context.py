@@ -1,14 +1,15 @@
 """What routes ask for by annotation."""
 
 import re
-import secrets
-from typing import Annotated
+from typing import Annotated, Any
 
-from fastapi import Depends, Header, HTTPException, Request
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi import Depends, Header, Request
+from fastapi.security import HTTPBearer
 
+from topline.api.callers import Caller
 from topline.api.waiting import Waiter
 from topline.store.database import Database
+from topline.store.keys import Scope
 
 LONGEST_WAIT = 60  # seconds
 
@@ -23,6 +24,11 @@ async def _waiter(request: Request) -> Waiter:
     return waiter
 
 
+async def _caller(request: Request) -> Caller:
+    caller: Caller = request.state.caller  # see `doorman`
+    return caller
+
+
 async def _patience(
     prefer: Annotated[
         str, Header(description=f"`wait=N` waits up to N seconds, at most {LONGEST_WAIT}.")
@@ -34,19 +40,17 @@ async def _patience(
 
 Db = Annotated[Database, Depends(_database)]
 Waiting = Annotated[Waiter, Depends(_waiter)]
+Calling = Annotated[Caller, Depends(_caller)]
 Patience = Annotated[float, Depends(_patience)]
 
 
-async def require_admin(
-    db: Db,
-    bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))],
-) -> None:
-    """Without a secret the server answers only on its own machine, whose user is the admin."""
-    secret = db.settings.admin_secret
-    given = bearer.credentials if bearer else ""
-    if secret and not secrets.compare_digest(given.encode(), secret.get_secret_value().encode()):
-        raise HTTPException(
-            401,
-            "this needs the admin secret, as Authorization: Bearer SECRET",
-            {"WWW-Authenticate": "Bearer"},
-        )
+_BEARER = HTTPBearer(auto_error=False, description="An API key, or the admin secret.")
+
+
+def needs(scope: Scope) -> Any:
+    """A dependency that refuses callers without this right."""
+
+    async def check(caller: Calling, _documented: Annotated[object, Depends(_BEARER)]) -> None:
+        caller.needs(scope)
+
+    return Depends(check)

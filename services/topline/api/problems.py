@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from http import HTTPStatus
+from math import ceil
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -15,6 +16,7 @@ from topline.errors import InputError
 from topline.music.request import input_error
 
 MEDIA_TYPE = "application/problem+json"
+OUTAGES = (OperationalError, PoolTimeoutError)
 
 
 class Problem(BaseModel):
@@ -32,6 +34,20 @@ def problem(
     return JSONResponse(document.model_dump(exclude_none=True), status, headers, MEDIA_TYPE)
 
 
+def refusal(error: HTTPException) -> JSONResponse:
+    return problem(error.status_code, error.detail, headers=error.headers)
+
+
+def outage() -> JSONResponse:
+    return problem(503, "the database is not answering; try again", headers={"Retry-After": "2"})
+
+
+def too_many(cause: str, seconds: float) -> HTTPException:
+    wait = max(ceil(seconds), 1)
+    when = f"{ceil(wait / 60)} minutes" if wait > 90 else f"{wait} s"
+    return HTTPException(429, f"{cause}; try again in {when}", {"Retry-After": str(wait)})
+
+
 def answer_errors_as_problems(app: FastAPI) -> None:
     @app.exception_handler(InputError)
     async def bad_input(_request: Request, error: InputError) -> JSONResponse:
@@ -44,16 +60,11 @@ def answer_errors_as_problems(app: FastAPI) -> None:
         return await bad_input(request, input_error(error.errors()[0]))
 
     @app.exception_handler(HTTPException)
-    async def refusal(_request: Request, error: HTTPException) -> JSONResponse:
-        return problem(error.status_code, error.detail, headers=error.headers)
+    async def refused(_request: Request, error: HTTPException) -> JSONResponse:
+        return refusal(error)
 
-    @app.exception_handler(OperationalError)
-    @app.exception_handler(PoolTimeoutError)
-    async def outage(_request: Request, _error: Exception) -> JSONResponse:
-        return problem(
-            503, "the database is not answering; try again", headers={"Retry-After": "2"}
-        )
+    async def database_away(_request: Request, _error: Exception) -> JSONResponse:
+        return outage()
 
-    @app.exception_handler(Exception)
-    async def fault(_request: Request, _error: Exception) -> JSONResponse:
-        return problem(500, "something went wrong here, and has been logged")
+    for kind in OUTAGES:
+        app.add_exception_handler(kind, database_away)

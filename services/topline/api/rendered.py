@@ -4,20 +4,26 @@ from typing import Any
 
 from fastapi import HTTPException
 from sqlalchemy import Row
+from sqlalchemy.exc import IntegrityError
 from starlette.concurrency import run_in_threadpool
 
+from topline.api.admission import Admitting
 from topline.api.context import LONGEST_WAIT
+from topline.api.crowd import RENDERS
 from topline.api.waiting import Waiter
 from topline.jobs.rows import enqueue
 from topline.store.database import Database
 from topline.store.renders import find_render, reserve_render
 
 
-async def rendered(db: Database, waiter: Waiter, name: str, payload: str = "") -> bytes:
+async def rendered(
+    admitting: Admitting, waiter: Waiter, name: str, payload: str = "", song_id: str | None = None
+) -> bytes:
     """The file called `name`. See `topline.render.tasks` for the names and their payloads."""
+    db = admitting.db
     render = await run_in_threadpool(_cached, db, name)
     if not (render and render.content):
-        await run_in_threadpool(_ask_for, db, name, payload)
+        await run_in_threadpool(_ask_for, admitting, name, payload, song_id)
         await waiter.finished(name, LONGEST_WAIT)
         render = await run_in_threadpool(_cached, db, name)
     if render and render.error:
@@ -32,7 +38,15 @@ def _cached(db: Database, name: str) -> Row[Any] | None:
         return find_render(connection, name)
 
 
-def _ask_for(db: Database, name: str, payload: str) -> None:
-    with db.write() as connection:
-        if reserve_render(connection, name):
-            enqueue(connection, "render", name, payload)
+def _ask_for(admitting: Admitting, name: str, payload: str, song_id: str | None) -> None:
+    """Only the first to ask for a song's file pays. The instruments are few, and free."""
+    try:
+        with admitting.db.write() as connection:
+            if not reserve_render(connection, name, song_id):
+                return None
+            if not song_id:
+                return enqueue(connection, "render", name, payload)
+            with admitting.room(connection, RENDERS) as priority:
+                enqueue(connection, "render", name, payload, priority, admitting.caller.client)
+    except IntegrityError:
+        raise HTTPException(404, "this song has just been deleted") from None

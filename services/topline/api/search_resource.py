@@ -3,17 +3,18 @@
 from typing import Any, Literal
 
 import msgspec
-from fastapi import HTTPException, Response
+from fastapi import HTTPException
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, Row
 
+from topline.api.context import Calling, Db
 from topline.errors import InputError, quoted
 from topline.music.request import HookNote
 from topline.music.search import MAX_ROUNDS, Candidate, Search
 from topline.store.database import Database
-from topline.store.searches import candidates_of, find_round, find_search
+from topline.store.searches import candidates_of, find_round, find_search, search_row
 
-PRIVATE = {"Cache-Control": "no-store"}  # the address is the only key to a search
+_MISSING = "there is no search with this id"
 
 
 class CandidateResource(BaseModel):
@@ -24,7 +25,7 @@ class CandidateResource(BaseModel):
 
 
 class RoundResource(BaseModel):
-    id: str = Field(description="Of the search. Whoever knows it can reach the search.")
+    id: str = Field(description="Of the search.")
     round: int
     status: Literal["queued", "done", "failed"]
     candidates: list[CandidateResource] = Field(description="Four, once the round is done.")
@@ -42,10 +43,23 @@ class RoundResource(BaseModel):
     dimensions: int
 
 
+def own_search(db: Db, caller: Calling, search_id: str) -> str | None:
+    """Refuses all but the owner, whom it returns. A study's search has none: its id is the key."""
+    with db.read() as connection:
+        row = search_row(connection, search_id)
+    if not row:
+        raise HTTPException(404, _MISSING)
+    if row.owner:
+        caller.needs("searches")
+        caller.needs_to_own(row.owner, "search")
+    owner: str | None = row.owner
+    return owner
+
+
 def search_named(connection: Connection, search_id: str, lock: bool = False) -> Search:
     if search := find_search(connection, search_id, lock):
         return search
-    raise HTTPException(404, "there is no search with this id")
+    raise HTTPException(404, _MISSING)
 
 
 def round_numbered(connection: Connection, search_id: str, number: int | None = None) -> Row[Any]:
@@ -70,10 +84,6 @@ def candidate_named(row: Row[Any], candidate_id: str) -> Candidate:
             f"{quoted(candidate_id)} is not in round {row.number}; choose from {', '.join(shown)}",
         )
     return shown[candidate_id]
-
-
-def json_response(content: object, status: int = 200, **headers: str) -> Response:
-    return Response(msgspec.json.encode(content), status, PRIVATE | headers, "application/json")
 
 
 def round_resource(db: Database, search_id: str) -> dict[str, Any]:

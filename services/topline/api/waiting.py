@@ -1,7 +1,9 @@
-"""Waiting for jobs to end without holding a thread or a database connection."""
+"""Waiting for jobs without holding a thread or a database connection."""
 
 import asyncio
 import contextlib
+from collections.abc import Collection
+from typing import NamedTuple
 
 from sqlalchemy.exc import SQLAlchemyError
 from starlette.concurrency import run_in_threadpool
@@ -10,6 +12,13 @@ from topline.jobs.rows import unfinished
 from topline.store.database import Database
 
 _SOONEST, _LATEST = 0.005, 0.25  # seconds between looks
+_MOST_WAITING = 10_000  # in one process; any more are answered at once
+
+
+class _Wait(NamedTuple):
+    subject: str
+    while_held: Collection[bool]  # it goes on while the job's being held is among these
+    since: float
 
 
 class Waiter:
@@ -17,17 +26,27 @@ class Waiter:
 
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._waiting: dict[asyncio.Future[None], tuple[str, float]] = {}
+        self._waiting: dict[asyncio.Future[None], _Wait] = {}
         self._joined = asyncio.Event()
         self._watcher: asyncio.Task[None] | None = None
 
+    def __len__(self) -> int:
+        return len(self._waiting)
+
     async def finished(self, subject: str, seconds: float) -> bool:
         """Wait until `subject` has no job left. Returns False if the time runs out first."""
-        if seconds <= 0:
+        return await self._wait(subject, (False, True), seconds)
+
+    async def changed(self, subject: str, held: bool, seconds: float) -> bool:
+        """Wait until a worker takes `subject` up or, if it is `held`, lets it go."""
+        return await self._wait(subject, (held,), seconds)
+
+    async def _wait(self, subject: str, while_held: Collection[bool], seconds: float) -> bool:
+        if seconds <= 0 or len(self) >= _MOST_WAITING:
             return False
         loop = asyncio.get_running_loop()
         done = loop.create_future()
-        self._waiting[done] = subject, loop.time()
+        self._waiting[done] = _Wait(subject, while_held, loop.time())
         self._joined.set()
         if not self._watcher or self._watcher.done():
             self._watcher = asyncio.create_task(self._watch())
@@ -41,14 +60,16 @@ class Waiter:
         while self._waiting:
             self._joined.clear()
             await asyncio.sleep(_SOONEST + len(self._waiting) / 20_000)
-            asked = {done: subject for done, (subject, _) in self._waiting.items()}
+            asked = dict(self._waiting)
             with contextlib.suppress(SQLAlchemyError):  # the next look may find the database back
-                busy = await run_in_threadpool(self._unfinished, set(asked.values()))
-                for done, subject in asked.items():
-                    if subject not in busy and not done.done():
+                held = await run_in_threadpool(
+                    self._unfinished, {w.subject for w in asked.values()}
+                )
+                for done, wait in asked.items():
+                    if held.get(wait.subject) not in wait.while_held and not done.done():
                         done.set_result(None)
             now = asyncio.get_running_loop().time()
-            youngest = now - max((since for _, since in self._waiting.values()), default=now)
+            youngest = now - max((wait.since for wait in self._waiting.values()), default=now)
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._joined.wait(), min(youngest / 20, _LATEST))
 

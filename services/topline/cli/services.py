@@ -43,10 +43,6 @@ def database(announcing: bool = False) -> "Database":
     return db
 
 
-def start_logging() -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-
-
 def stages_of(worker: str, db: "Database") -> "list[Stage[Any]]":
     stages: list[Stage[Any]] = import_module(_TASKS[worker]).stages(db)
     return stages

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from topline.cli.services import database, start_logging
+from topline.cli.services import database
 from topline.errors import InputError
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ def start(service: str) -> "Database":
     # Process 1 of a container ignores a signal for which it has no handler.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     from topline.jobs.presence import name_connections
+    from topline.logs import start_logging
     from topline.settings import load_settings
 
     if load_settings().embedded:
@@ -31,6 +32,6 @@ def start(service: str) -> "Database":
             "TOPLINE_BROKER_URL",
             "set it to a Redis URL; without one, `topline serve` does the work",
         )
-    start_logging()
+    start_logging(load_settings(), service)
     name_connections(service)
     return database(announcing=True)

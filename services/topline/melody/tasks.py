@@ -9,14 +9,13 @@ from sqlalchemy import Connection
 
 from topline.jobs.orders import fail_order, orders_of
 from topline.jobs.rows import Job
-from topline.jobs.stage import Stage
+from topline.jobs.stage import Stage, giving_way
 from topline.melody.composing import fulfil
 from topline.melody.models import MelodyModel, choose_device
-from topline.music.request import DEFAULT_MODEL, Harmonize, Request, Rewrite
+from topline.music.request import DEFAULT_MODEL, Harmonize, Request, Rewrite, with_model
 from topline.music.song import Section, Song
 from topline.store.database import Database
 from topline.store.models import find_model
-from topline.store.shipped import shipped_cards
 from topline.store.songs import finish_songs
 
 
@@ -34,10 +33,14 @@ def stages(db: Database) -> list[Stage[Song]]:
         for job, (request, song) in zip(jobs, orders_of(jobs), strict=True):
             assert song
             assert not isinstance(request, Harmonize)
-            by_model[request.model][job.id] = request, song
+            card = model(request.model).card
+            settled = with_model(request, card.reference, card.architecture)
+            by_model[request.model][job.id] = settled, song
+        pause = giving_way(db, stage, jobs)
         songs: dict[int, Song] = {}
         for reference, orders in by_model.items():
-            songs.update(zip(orders, fulfil(model(reference), list(orders.values())), strict=True))
+            written = fulfil(model(reference), list(orders.values()), pause)
+            songs.update(zip(orders, written, strict=True))
         return [songs[job.id] for job in jobs]
 
     def finish(connection: Connection, done: Sequence[tuple[Job, Song]]) -> None:
@@ -45,5 +48,6 @@ def stages(db: Database) -> list[Stage[Song]]:
 
     # Loading and compiling happen now, and not while the first visitor waits.
     trial = Song(key="C major", tempo=90, sections=[Section("verse", "A", 2)])
-    fulfil(model(shipped_cards()[DEFAULT_MODEL].reference), [(Rewrite(), trial)])
-    return [Stage("melody", work, finish, fail_order, batch=64)]
+    fulfil(model(DEFAULT_MODEL), [(Rewrite(), trial)])
+    stage = Stage("melody", work, finish, fail_order, db.settings.batch_size)
+    return [stage]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from topline.jobs.orders import Order, fail_order, orders_of
-from topline.jobs.rows import Job, enqueue_many
+from topline.jobs.rows import Job, pass_on
 from topline.jobs.stage import Stage
 from topline.music.request import Harmonize
 from topline.store.database import Database
@@ -14,7 +14,8 @@ from topline.structure.planning import plan
 
 
 def stages(db: Database) -> list[Stage[Order]]:
-    return [Stage("structure", _work, _finish, fail_order, batch=64)]
+    # A visitor may wait for one bulk batch, which takes a millisecond or two a song.
+    return [Stage("structure", _work, _finish, fail_order, batch=min(db.settings.batch_size, 32))]
 
 
 def _work(jobs: Sequence[Job]) -> list[Order]:
@@ -27,6 +28,6 @@ def _finish(connection: Connection, done: Sequence[tuple[Job, Order]]) -> None:
         if order.song and isinstance(order.request, Harmonize):
             finished[job.subject] = order.song
         else:
-            drafts.append((job.subject, order.payload(), job.priority))
+            drafts.append((job, order.payload()))
     finish_songs(connection, finished)
-    enqueue_many(connection, "melody", drafts)
+    pass_on(connection, "melody", drafts)

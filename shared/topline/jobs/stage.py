@@ -2,8 +2,10 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -12,11 +14,13 @@ from sqlalchemy.exc import OperationalError
 
 from topline.errors import InputError
 from topline.jobs import rows
-from topline.jobs.rows import Job
+from topline.jobs.rows import BULK, INTERACTIVE, Job
+from topline.jobs.totals import Outcome, count_batch
 from topline.store.database import Database
 from topline.store.schema import new_id
 
 MOST_ATTEMPTS = 4  # the first may be in a batch; the rest are alone
+_LOOKING_UP = 0.04  # seconds of bulk work between looks for someone who waits
 Result = TypeVar("Result")
 log = logging.getLogger(__name__)
 
@@ -36,37 +40,71 @@ class Stage(Generic[Result]):
     batch: int = 1
 
 
-def work_batch(db: Database, stage: Stage[Any]) -> bool:
-    """Do one batch. Returns whether there was any."""
-    lease = new_id()
+def work_batch(db: Database, stage: Stage[Any], lowest: int = BULK) -> bool:
+    """Do one batch, of priority `lowest` or above. Returns whether there was any."""
+    lease, seconds = new_id(), db.settings.lease_seconds
     with db.write() as connection:
-        jobs = rows.claim(connection, stage.queue, stage.batch, lease, db.settings.lease_seconds)
+        jobs = rows.claim(connection, stage.queue, stage.batch, lease, seconds, lowest)
     if not jobs:
         return False
+    if len(jobs) == stage.batch:  # there may be more, for a worker that is idle
+        db.announce(stage.queue)
+    began = time.monotonic()
+
+    @contextmanager
+    def ending(outcome: Outcome) -> Iterator[Connection]:
+        with db.write() as connection:
+            yield connection
+            took = time.monotonic() - began
+            count_batch(connection, stage.queue, outcome, len(jobs), took)
+        facts = {"queue": stage.queue, "batch": len(jobs), "seconds": round(took, 3)}
+        for request in {job.request_id for job in jobs}:
+            log.info(outcome, extra=facts | {"request_id": request})
+
+    def fail(reason: str) -> None:
+        with ending("failed") as connection:
+            if rows.complete(connection, lease):
+                stage.fail(connection, jobs[0], reason)
+
     if jobs[0].attempts > MOST_ATTEMPTS:
-        _fail(db, stage, jobs[0], lease, f"the work failed {MOST_ATTEMPTS} times and was given up")
+        fail(f"the work failed {MOST_ATTEMPTS} times and was given up")
         return True
     try:
         with _renewing(db, lease):
             results = stage.work(jobs)
-        with db.write() as connection:
+        with ending("done") as connection:
             held = rows.complete(connection, lease)
             if done := [pair for pair in zip(jobs, results, strict=True) if pair[0].id in held]:
                 stage.finish(connection, done)
     except Exception as error:
         if isinstance(error, InputError) and len(jobs) == 1:
-            _fail(db, stage, jobs[0], lease, str(error))
+            fail(str(error))
         else:
-            log.exception("a batch of %d on %s failed", len(jobs), stage.queue)
-            with db.write() as connection:
+            alone = {"request_id": jobs[0].request_id} if len(jobs) == 1 else None
+            log.exception("a batch of %d on %s failed", len(jobs), stage.queue, extra=alone)
+            with ending("retried") as connection:
                 rows.release(connection, lease)
     return True
 
 
-def _fail(db: Database, stage: Stage[Any], job: Job, lease: str, reason: str) -> None:
-    with db.write() as connection:
-        if rows.complete(connection, lease):
-            stage.fail(connection, job, reason)
+def giving_way(db: Database, stage: Stage[Any], jobs: Sequence[Job]) -> Callable[[], None]:
+    """What a long batch calls between its steps, to do the work of anyone who waits meanwhile."""
+    next_look = time.monotonic() + _LOOKING_UP
+
+    def pause() -> None:
+        nonlocal next_look
+        if jobs[0].priority == INTERACTIVE or time.monotonic() < next_look:
+            return
+        with suppress(OperationalError):  # the batch may yet be stored, once the database is back
+            with db.read() as connection:
+                wanted = rows.someone_waits(connection, stage.queue)
+            if wanted:
+                # A thread of its own has none of the modes that the paused work has set in torch.
+                with ThreadPoolExecutor(1) as aside:
+                    aside.submit(work_batch, db, stage, INTERACTIVE).result()
+        next_look = time.monotonic() + _LOOKING_UP
+
+    return pause
 
 
 @contextmanager

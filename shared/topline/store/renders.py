@@ -6,6 +6,7 @@ from sqlalchemy import (
     BigInteger,
     Column,
     Connection,
+    ForeignKey,
     LargeBinary,
     Row,
     Table,
@@ -18,6 +19,7 @@ from sqlalchemy import (
 
 from topline.store.database import upsert
 from topline.store.schema import Moment, metadata, now
+from topline.store.songs import songs
 
 renders = Table(
     "renders",
@@ -27,6 +29,7 @@ renders = Table(
     Column("created_at", Moment, nullable=False),
     Column("error", Text),
     Column("content", LargeBinary),
+    Column("song_id", Text, ForeignKey(songs.c.id, ondelete="CASCADE"), index=True),
 )
 
 
@@ -34,10 +37,10 @@ def find_render(connection: Connection, name: str) -> Row[Any] | None:
     return connection.execute(select(renders).where(renders.c.name == name)).first()
 
 
-def reserve_render(connection: Connection, name: str) -> bool:
+def reserve_render(connection: Connection, name: str, song_id: str | None = None) -> bool:
     """Whether the caller is the first to want this file, or the first since it failed."""
     fresh = {"size": 0, "created_at": now(), "error": None}
-    insert = upsert(connection, renders).values(name=name, **fresh)
+    insert = upsert(connection, renders).values(name=name, song_id=song_id, **fresh)
     retry = insert.on_conflict_do_update(
         index_elements=["name"], set_=fresh, where=renders.c.error.is_not(None)
     )

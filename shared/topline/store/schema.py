@@ -2,8 +2,21 @@
 
 import secrets
 from datetime import UTC, datetime
+from typing import Any
 
-from sqlalchemy import BigInteger, DateTime, Dialect, Integer, MetaData, TypeDecorator
+from sqlalchemy import (
+    BigInteger,
+    DateTime,
+    Dialect,
+    Double,
+    Index,
+    Integer,
+    MetaData,
+    TypeDecorator,
+    text,
+)
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.functions import FunctionElement
 
 metadata = MetaData(
     naming_convention={
@@ -25,6 +38,36 @@ class Moment(TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
         return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+
+
+class Clock(FunctionElement[float]):
+    """Seconds on the database's clock, which all machines share."""
+
+    type = Double()
+    inherit_cache = True
+
+
+@compiles(Clock)
+def _clock_sql(_element: Clock, compiler: Any, **_options: Any) -> str:
+    if compiler.dialect.name == "sqlite":
+        return "((julianday('now') - 2440587.5) * 86400)"
+    return "date_part('epoch', clock_timestamp())"
+
+
+class Greatest(FunctionElement[Any]):
+    inherit_cache = True
+
+
+@compiles(Greatest)
+def _greatest_sql(element: Greatest, compiler: Any, **options: Any) -> str:
+    name = "max" if compiler.dialect.name == "sqlite" else "greatest"
+    return f"{name}({compiler.process(element.clauses, **options)})"
+
+
+def index_where_set(column: str, name: str, *columns: str) -> Index:
+    """An index of only those rows in which `column` is not null."""
+    is_set = text(f"{column} IS NOT NULL")
+    return Index(name, *columns, postgresql_where=is_set, sqlite_where=is_set)
 
 
 def now() -> datetime:

@@ -29,7 +29,7 @@ from topline.music.request import hook_notes
 from topline.music.search import Candidate, Choice, Search
 from topline.music.song import Note
 from topline.store.database import upsert
-from topline.store.schema import ID_PATTERN, Moment, metadata, new_id, now
+from topline.store.schema import ID_PATTERN, Moment, index_where_set, metadata, new_id, now
 
 QUEUE = "preference"
 
@@ -39,6 +39,9 @@ searches = Table(
     Column("id", Text, primary_key=True),
     Column("request", Text, nullable=False),  # JSON, with its seed settled
     Column("created_at", Moment, nullable=False),
+    Column("owner", Text),  # none for a study's, to which its id is the key
+    index_where_set("owner", "ix_searches_owner", "owner", "created_at", "id"),
+    index_where_set("owner", "ix_searches_age", "created_at"),
 )
 rounds = Table(
     "search_rounds",
@@ -61,7 +64,7 @@ grown_songs = Table(
     "search_songs",
     metadata,
     Column("search_id", Text, ForeignKey(searches.c.id, ondelete="CASCADE"), primary_key=True),
-    Column("song_id", Text, primary_key=True),
+    Column("song_id", Text, primary_key=True, index=True),
     Column("round", Integer, nullable=False),
     Column("candidate", Text, nullable=False),
     Column("hook", Text, nullable=False),  # JSON
@@ -71,26 +74,36 @@ _CANDIDATES = msgspec.json.Decoder(list[Candidate])
 _NOTES = msgspec.json.Decoder(list[Note])
 
 
-def add_search(connection: Connection, request: Search) -> str:
+def add_search(
+    connection: Connection,
+    request: Search,
+    search_id: str | None = None,
+    owner: str | None = None,
+    client: str = "",
+) -> str:
     """Store a search and ask for its first round."""
-    search_id = new_id()
-    row = {"id": search_id, "request": request.model_dump_json(), "created_at": now()}
-    connection.execute(insert(searches), row)
-    _ask_for_round(connection, search_id, 1, None)
+    search_id = search_id or new_id()
+    row = {"id": search_id, "request": request.model_dump_json(), "owner": owner}
+    connection.execute(insert(searches), row | {"created_at": now()})
+    _ask_for_round(connection, search_id, 1, None, client)
     return search_id
 
 
-def find_search(connection: Connection, search_id: str, lock: bool = False) -> Search | None:
+def search_row(connection: Connection, search_id: str, lock: bool = False) -> Row[Any] | None:
     """With `lock`, other changes to the search wait until this transaction ends."""
     if not re.fullmatch(ID_PATTERN, search_id):
         return None
-    query = select(searches.c.request).where(searches.c.id == search_id)
-    request = connection.scalar(query.with_for_update() if lock else query)
-    return Search.model_validate_json(request) if request else None
+    query = select(searches).filter_by(id=search_id)
+    return connection.execute(query.with_for_update() if lock else query).first()
+
+
+def find_search(connection: Connection, search_id: str, lock: bool = False) -> Search | None:
+    row = search_row(connection, search_id, lock)
+    return Search.model_validate_json(row.request) if row else None
 
 
 def search_ids(connection: Connection) -> Sequence[str]:
-    """Every search, oldest first. Each id is a key, so no route may show these."""
+    """Everybody's searches, oldest first."""
     return connection.scalars(select(searches.c.id).order_by(searches.c.created_at)).all()
 
 
@@ -142,9 +155,11 @@ def choice_columns(shown: Candidate, choice: Choice) -> dict[str, str | None]:
     }
 
 
-def add_choice(connection: Connection, row: Row[Any], columns: dict[str, str | None]) -> None:
+def add_choice(
+    connection: Connection, row: Row[Any], columns: dict[str, str | None], client: str = ""
+) -> None:
     _change(connection, row.search_id, row.number, **columns, chosen_at=now())
-    _ask_for_round(connection, row.search_id, row.number + 1, row.number)
+    _ask_for_round(connection, row.search_id, row.number + 1, row.number, client)
 
 
 def repeat_round(connection: Connection, row: Row[Any], number: int) -> None:
@@ -154,9 +169,9 @@ def repeat_round(connection: Connection, row: Row[Any], number: int) -> None:
     connection.execute(insert(rounds), kept | new)
 
 
-def retry_round(connection: Connection, search_id: str, number: int) -> None:
+def retry_round(connection: Connection, search_id: str, number: int, client: str) -> None:
     _change(connection, search_id, number, error=None)
-    enqueue(connection, QUEUE, job_subject(search_id, number))
+    enqueue(connection, QUEUE, job_subject(search_id, number), client=client)
 
 
 def finish_round(
@@ -187,10 +202,12 @@ def songs_grown_from(connection: Connection, search_id: str) -> Sequence[Row[Any
     return connection.execute(query).all()
 
 
-def _ask_for_round(connection: Connection, search_id: str, number: int, parent: int | None) -> None:
+def _ask_for_round(
+    connection: Connection, search_id: str, number: int, parent: int | None, client: str
+) -> None:
     row = {"search_id": search_id, "number": number, "parent": parent, "asked_at": now()}
     connection.execute(insert(rounds), row)
-    enqueue(connection, QUEUE, job_subject(search_id, number))
+    enqueue(connection, QUEUE, job_subject(search_id, number), client=client)
 
 
 def _change(connection: Connection, search_id: str, number: int, **values: Any) -> None:

@@ -1,49 +1,66 @@
 """Requested songs: the request, its state, and the document once there is one."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
-from sqlalchemy import Column, Connection, Row, Table, Text, bindparam, select, update
+from sqlalchemy import (
+    Column,
+    Connection,
+    Integer,
+    Row,
+    Table,
+    Text,
+    bindparam,
+    delete,
+    insert,
+    select,
+    update,
+)
 
 from topline.music.song import Song, song_to_json
-from topline.store.database import upsert
-from topline.store.schema import Moment, metadata, new_id, now
+from topline.store.schema import Moment, index_where_set, metadata, now
 
-Status = Literal["queued", "running", "done", "failed"]
+Status = Literal["queued", "running", "done", "failed", "cancelled"]
 
 songs = Table(
     "songs",
     metadata,
     Column("id", Text, primary_key=True),
     Column("status", Text, nullable=False),  # never "running": that is a job's being leased
-    Column("request", Text),  # JSON, with its seed and model version settled; none for an edit
+    Column("request", Text),  # JSON, with its seed settled; none for an edit or an upload
     Column("document", Text),  # never changed once written
     Column("error", Text),
     Column("parent_id", Text),  # the song of which this is a new version
-    Column("idempotency_key", Text, unique=True),
-    Column("fingerprint", Text),  # of the request as sent, to notice a key that is used again
     Column("created_at", Moment, nullable=False),
     Column("finished_at", Moment),
+    Column("owner", Text),  # none for a study's
+    Column("batch_id", Text),
+    Column("position", Integer),  # in its batch, from 0
+    index_where_set("owner", "ix_songs_owner", "owner", "created_at", "id"),
+    index_where_set("owner", "ix_songs_age", "created_at"),
+    index_where_set("batch_id", "ix_songs_batch", "batch_id", "position"),
 )
-_FINISH = update(songs).where(songs.c.id == bindparam("song_id"))
+_THE_SONG = songs.c.id == bindparam("song_id")
+_FIND, _FINISH = select(songs).where(_THE_SONG), update(songs).where(_THE_SONG)
 
 
-def add_song(connection: Connection, document: Song | None = None, **columns: Any) -> str | None:
-    """Store a finished song or one to come. Returns its id, or None if its key is taken."""
-    row = {"id": new_id(), "status": "queued", "created_at": now(), **columns}
-    if document:
-        row |= _finished(document)
-    insert = upsert(connection, songs).on_conflict_do_nothing(index_elements=["idempotency_key"])
-    song_id: str | None = connection.scalar(insert.returning(songs.c.id), row)
-    return song_id
+def add_songs(connection: Connection, rows: Iterable[Mapping[str, Any]], **columns: Any) -> None:
+    """Store songs to come. Each row has at least an `id`."""
+    common = {"status": "queued", "created_at": now(), **columns}
+    connection.execute(insert(songs), [{**common, **row} for row in rows])
+
+
+def add_finished_song(connection: Connection, song_id: str, song: Song, **columns: Any) -> None:
+    add_songs(connection, [{"id": song_id, **_finished(song)}], **columns)
 
 
 def find_song(connection: Connection, song_id: str) -> Row[Any] | None:
-    return connection.execute(select(songs).where(songs.c.id == song_id)).first()
+    return connection.execute(_FIND, {"song_id": song_id}).first()
 
 
-def song_with_key(connection: Connection, idempotency_key: str) -> Row[Any]:
-    return connection.execute(select(songs).where(songs.c.idempotency_key == idempotency_key)).one()
+def unfinished_among(connection: Connection, song_ids: Collection[str]) -> Sequence[str]:
+    query = select(songs.c.id).where(songs.c.id.in_(song_ids), songs.c.status == "queued")
+    return connection.scalars(query).all()
 
 
 def finish_songs(connection: Connection, finished: Mapping[str, Song]) -> None:
@@ -52,9 +69,19 @@ def finish_songs(connection: Connection, finished: Mapping[str, Song]) -> None:
         connection.execute(_FINISH, rows)
 
 
-def fail_song(connection: Connection, song_id: str, error: str) -> None:
-    row = {"song_id": song_id, "status": "failed", "error": error, "finished_at": now()}
-    connection.execute(_FINISH, row)
+def end_songs(
+    connection: Connection,
+    song_ids: Collection[str],
+    status: Literal["failed", "cancelled"],
+    error: str | None = None,
+) -> None:
+    ending = update(songs).where(songs.c.id.in_(song_ids))
+    connection.execute(ending.values(status=status, error=error, finished_at=now()))
+
+
+def delete_song(connection: Connection, song_id: str) -> None:
+    """Its audio and pages go with it."""
+    connection.execute(delete(songs).filter_by(id=song_id))
 
 
 def _finished(song: Song) -> dict[str, Any]:

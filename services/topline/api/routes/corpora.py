@@ -5,13 +5,13 @@ from datetime import datetime
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
-from fastapi import APIRouter, Body, Depends, HTTPException, Path, Query, Request, Response
+from fastapi import APIRouter, Body, HTTPException, Path, Query, Request, Response
 from pydantic import BaseModel
 from sqlalchemy import Connection, Row
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
-from topline.api.context import LONGEST_WAIT, Db, Patience, Waiting, require_admin
+from topline.api.context import LONGEST_WAIT, Db, Patience, Waiting, needs
 from topline.errors import InputError, quoted
 from topline.intake.formats import format_of
 from topline.intake.labels import labels_from_json, labels_to_json
@@ -22,7 +22,7 @@ from topline.store import corpora, ingestions
 from topline.store.database import Database
 from topline.store.ingestions import Arrival, Outcome
 
-router = APIRouter(prefix="/v1/corpora", tags=["corpora"], dependencies=[Depends(require_admin)])
+router = APIRouter(prefix="/v1/corpora", tags=["corpora"], dependencies=[needs("admin")])
 BODY_LIMITS = {"/v1/corpora/": MAX_ARCHIVE_BYTES}
 Name = Annotated[str, Path(pattern=r"^[^\x00]+$")]  # Postgres cannot look for a NUL
 Offset = Annotated[int, Query(ge=0, lt=2**31)]

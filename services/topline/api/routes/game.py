@@ -3,10 +3,10 @@
 import json
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query, Response
+from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from topline.api.context import Db, require_admin
+from topline.api.context import Db, needs
 from topline.api.study_replies import REFUSING, reply, sound
 from topline.music.request import DEFAULT_MODEL, Options
 from topline.store.game import all_decks
@@ -14,7 +14,7 @@ from topline.study import game
 from topline.study.design import Clips, Name
 
 router = APIRouter(prefix="/v1/game", tags=["game"], dependencies=[REFUSING])
-_ADMIN = [Depends(require_admin)]
+_ADMIN = [needs("admin")]
 
 
 class Clearing(Options):

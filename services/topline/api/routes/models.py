@@ -4,12 +4,12 @@ from datetime import datetime
 from typing import Any, Literal
 
 import msgspec
-from fastapi import APIRouter, Depends, HTTPException, Response
+from fastapi import APIRouter, HTTPException, Response
 from pydantic import BaseModel
 from sqlalchemy import Connection, Row, select
 from starlette.concurrency import run_in_threadpool
 
-from topline.api.context import Db, Patience, Waiting, require_admin
+from topline.api.context import Db, Patience, Waiting, needs
 from topline.api.routes.corpora import Name
 from topline.errors import InputError
 from topline.jobs.rows import BULK, enqueue, unfinished
@@ -19,7 +19,7 @@ from topline.store.models import all_cards, find_card
 from topline.store.trainings import add_training, find_training, trainings
 
 router = APIRouter(prefix="/v1", tags=["models"])
-_ADMIN = [Depends(require_admin)]
+_ADMIN = [needs("admin")]
 
 
 class TrainingResource(BaseModel):

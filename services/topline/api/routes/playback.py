@@ -3,13 +3,14 @@
 from typing import Any, Literal
 
 import msgspec
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Depends, Response
 from msgspec.structs import asdict, replace
 from starlette.concurrency import run_in_threadpool
 
+from topline.api.admission import Admitting
 from topline.api.context import Db, Waiting
 from topline.api.rendered import rendered
-from topline.api.search_resource import search_named
+from topline.api.search_resource import own_search, search_named
 from topline.api.song_resource import finished_song
 from topline.music.arrange import Track, arrange, parse_style
 from topline.music.chord import parse_chord
@@ -30,7 +31,7 @@ def arrangement(body: ArrangementBody) -> Response:
     return _arrangement(song, arrange(song))
 
 
-@router.get("/searches/{search_id}/backing")
+@router.get("/searches/{search_id}/backing", dependencies=[Depends(own_search)])
 def backing(db: Db, search_id: str) -> Response:
     """The arrangement over which a search's candidates are heard: two bars, with no melody."""
     with db.read() as connection:
@@ -46,11 +47,12 @@ def backing(db: Db, search_id: str) -> Response:
 
 @router.get("/songs/{song_id}/sheet")
 async def lead_sheet(
-    db: Db, waiter: Waiting, song_id: str, width: Literal["wide", "narrow"] = "wide"
+    admitting: Admitting, waiter: Waiting, song_id: str, width: Literal["wide", "narrow"] = "wide"
 ) -> Response:
     """The engraved pages: each an `svg`, its `size`, and its `bars` as left, top, width, height."""
-    await run_in_threadpool(finished_song, db, song_id)
-    return Response(await rendered(db, waiter, f"{song_id}.{width}"), media_type="application/json")
+    await run_in_threadpool(finished_song, admitting.db, song_id)
+    pages = await rendered(admitting, waiter, f"{song_id}.{width}", song_id=song_id)
+    return Response(pages, media_type="application/json")
 
 
 def _arrangement(song: Song, tracks: list[Track]) -> Response:

@@ -3,22 +3,24 @@
 from typing import Any
 
 import msgspec
-from fastapi import APIRouter, HTTPException, Response
+from fastapi import APIRouter, Depends, HTTPException, Response
 from pydantic import Field
 from sqlalchemy import Row
 from starlette.concurrency import run_in_threadpool
 
-from topline.api.context import Db
+from topline.api.admission import Creating
+from topline.api.context import Db, needs
 from topline.api.downloads import download
+from topline.api.ordering import answer_with, place
+from topline.api.replies import PRIVATE, json_reply
 from topline.api.search_resource import (
-    PRIVATE,
     candidate_named,
-    json_response,
+    own_search,
     ready_candidates,
     round_numbered,
     search_named,
 )
-from topline.api.song_resource import Ordering, SongResource, song_response
+from topline.api.song_resource import SongResource
 from topline.errors import InputError
 from topline.music.progression import parse_progressions
 from topline.music.request import Compose, Planning, Tempo, Title, hook_notes, parse_options
@@ -28,7 +30,9 @@ from topline.store.database import Database
 from topline.store.search_history import HISTORY_FORMATS, history
 from topline.store.searches import add_grown_song, songs_grown_from
 
-router = APIRouter(prefix="/v1/searches/{search_id}", tags=["searches"])
+router = APIRouter(
+    prefix="/v1/searches/{search_id}", tags=["searches"], dependencies=[Depends(own_search)]
+)
 
 
 class Growing(Planning):
@@ -46,7 +50,7 @@ def search_history(db: Db, search_id: str) -> Response:
         rounds = history(connection, search_id)
         songs = [_grown(row) for row in songs_grown_from(connection, search_id)]
     request = msgspec.Raw(search.model_dump_json())
-    return json_response({"id": search_id, "request": request, "rounds": rounds, "songs": songs})
+    return json_reply({"id": search_id, "request": request, "rounds": rounds, "songs": songs})
 
 
 @router.get("/history.{ending}", response_class=Response)
@@ -63,17 +67,17 @@ def history_file(db: Db, search_id: str, ending: str) -> Response:
     return response
 
 
-@router.post("/song", status_code=202, response_model=SongResource)
+@router.post("/song", status_code=202, response_model=SongResource, dependencies=[needs("songs")])
 async def grow_song(
-    db: Db, ordering: Ordering, search_id: str, request: Growing | None = None
+    db: Db, creating: Creating, search_id: str, request: Growing | None = None
 ) -> Response:
     """A whole song whose chorus opens with exactly these two bars. Answers as `POST /v1/songs`."""
     request = request or parse_options(Growing, {})
     search, row, candidate = await run_in_threadpool(_picked, db, search_id, request)
     hook = hook_notes(request.edit) if request.edit else candidate.melody
-    song_id = await ordering.place(_order(search, request, hook), None, None)
+    song_id = await place(creating, _order(search, request, hook))
     await run_in_threadpool(_record, db, row, song_id, candidate.id, hook)
-    return await run_in_threadpool(song_response, db, song_id, 200, 202)
+    return await answer_with(creating, song_id)
 
 
 def _picked(db: Database, search_id: str, request: Growing) -> tuple[Search, Row[Any], Candidate]:

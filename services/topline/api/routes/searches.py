@@ -1,18 +1,24 @@
 """Finding a melody by choosing among four."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Depends, HTTPException, Response
-from pydantic import Field
-from sqlalchemy import Row
+from pydantic import BaseModel, Field
+from sqlalchemy import Connection, Row
 from starlette.concurrency import run_in_threadpool
 
-from topline.api.context import Db, Patience, Waiting
+from topline.api.admission import Admitting, Creating, Ticket
+from topline.api.context import Calling, Db, Patience, Waiting, needs
+from topline.api.crowd import ROUNDS
+from topline.api.paging import Page, Paging
+from topline.api.replies import json_reply
 from topline.api.search_resource import (
     RoundResource,
     candidate_named,
-    json_response,
+    own_search,
     ready_candidates,
     round_numbered,
     round_resource,
@@ -34,6 +40,11 @@ class Back(Options):
     round: int = Field(ge=1, le=MAX_ROUNDS, description="The round to show again.")
 
 
+class ListedSearch(BaseModel):
+    id: str
+    created_at: datetime
+
+
 @dataclass
 class _Rounds:
     db: Db
@@ -49,66 +60,84 @@ class _Rounds:
         if resource["status"] == "queued" and not coming:
             return await self.current(search_id, resource["round"])
         status = 202 if resource["status"] == "queued" else 200
-        return json_response(resource, status, Location=f"/v1/searches/{search_id}")
+        return json_reply(resource, status, Location=f"/v1/searches/{search_id}")
 
 
 Rounds = Annotated[_Rounds, Depends()]
+Owner = Annotated[str | None, Depends(own_search)]
 
 
-@router.post("", response_model=RoundResource)
+@router.post("", response_model=RoundResource, dependencies=[needs("searches")])
 async def start_search(
-    db: Db, rounds: Rounds, request: Annotated[Search | None, Body(examples=_EXAMPLES)] = None
+    creating: Creating,
+    rounds: Rounds,
+    request: Annotated[Search | None, Body(examples=_EXAMPLES)] = None,
 ) -> Response:
     """Start a search. Answers with its first round: four random melodies."""
-    search_id = await run_in_threadpool(_start, db, request or Search())
-    return await rounds.current(search_id, 1)
+    search = request or Search()
+
+    def store(connection: Connection, ticket: Ticket) -> None:
+        space_version(connection, search.space)
+        searches.add_search(connection, search, ticket.id, ticket.owner, ticket.client)
+
+    asked = b"search" + search.model_dump_json(exclude_unset=True).encode()
+    return await rounds.current(await creating.create(asked, store, ROUNDS, waits=True), 1)
+
+
+@router.get("", response_model=Page[ListedSearch], dependencies=[needs("searches")])
+def list_searches(paging: Paging) -> Response:
+    """Your searches, newest first."""
+    return paging.own(
+        searches.searches, lambda _, rows: [{"id": r.id, "created_at": r.created_at} for r in rows]
+    )
 
 
 @router.get("/{search_id}", response_model=RoundResource)
-async def current_round(rounds: Rounds, search_id: str) -> Response:
+async def current_round(rounds: Rounds, _owner: Owner, search_id: str) -> Response:
     """The round that awaits a choice."""
     return await rounds.current(search_id)
 
 
 @router.post("/{search_id}/choices", response_model=RoundResource)
-async def choose(db: Db, rounds: Rounds, search_id: str, choice: Choice) -> Response:
+async def choose(
+    admitting: Admitting, rounds: Rounds, owner: Owner, search_id: str, choice: Choice
+) -> Response:
     """Choose a candidate, and get the next round.
 
     Sending the last choice again gives the same round. Any other choice for a past round gets 409.
     """
-    await run_in_threadpool(_choose, db, search_id, choice)
+    await run_in_threadpool(_choose, admitting, owner, search_id, choice)
     return await rounds.current(search_id, choice.round + 1)
 
 
 @router.post("/{search_id}/back", response_model=RoundResource)
-async def go_back(db: Db, rounds: Rounds, search_id: str, back: Back) -> Response:
+async def go_back(db: Db, rounds: Rounds, _owner: Owner, search_id: str, back: Back) -> Response:
     """Show an earlier round again, under a new number. The choices made since no longer count."""
     await run_in_threadpool(_go_back, db, search_id, back.round)
     return await rounds.current(search_id)
 
 
 @router.delete("/{search_id}", status_code=204)
-def delete_search(db: Db, search_id: str) -> None:
+def delete_search(db: Db, caller: Calling, owner: Owner, search_id: str) -> None:
     """Delete a search and its history. Songs grown from it stay."""
+    caller.needs_to_own(owner, "search")
     with db.write() as connection:
         search_named(connection, search_id, lock=True)
         searches.delete_search(connection, search_id)
 
 
-def _start(db: Database, request: Search) -> str:
-    with db.write() as connection:
-        space_version(connection, request.space)
-        return searches.add_search(connection, request)
-
-
-def _choose(db: Database, search_id: str, choice: Choice) -> None:
-    with db.write() as connection:
+def _choose(admitting: Admitting, owner: str | None, search_id: str, choice: Choice) -> None:
+    with admitting.db.write() as connection:
         search_named(connection, search_id, lock=True)
         last = round_numbered(connection, search_id)
+        # A participant's rounds are the study's, and are never refused.
+        room = admitting.room(connection, ROUNDS) if owner else nullcontext()
+        client = admitting.caller.client if owner else search_id
         if choice.round == last.number:
-            shown = candidate_named(last, choice.candidate)
+            columns = searches.choice_columns(candidate_named(last, choice.candidate), choice)
             _check_room(last)
-            searches.add_choice(connection, last, searches.choice_columns(shown, choice))
+            with room:
+                searches.add_choice(connection, last, columns, client)
         elif not _led_to(last, round_numbered(connection, search_id, choice.round), choice):
             raise HTTPException(
                 409,
@@ -116,7 +145,8 @@ def _choose(db: Database, search_id: str, choice: Choice) -> None:
                 "again, or go back to choose afresh",
             )
         elif last.error:
-            searches.retry_round(connection, search_id, last.number)
+            with room:
+                searches.retry_round(connection, search_id, last.number, client)
 
 
 def _led_to(last: Row[Any], row: Row[Any], choice: Choice) -> bool:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from fastapi import APIRouter, HTTPException, Response
 
+from topline.api.admission import Admitting
 from topline.api.context import Db, Waiting
 from topline.api.rendered import rendered
 from topline.music.arrange import LEARNED, parse_style
@@ -45,13 +46,13 @@ async def catalogue(db: Db, style: str) -> dict[str, list[dict[str, Any]]]:
 
 
 @router.get("/{style}/{name}.mp3", response_class=Response)
-async def sound_file(db: Db, waiter: Waiting, style: str, name: str) -> Response:
+async def sound_file(admitting: Admitting, waiter: Waiting, style: str, name: str) -> Response:
     """Notes at velocity 100, each track 6 dB under its level in the mix."""
     if name not in _banks(parse_style(style)):
         raise HTTPException(404, f"there is no such sound; {router.prefix}/STYLE lists them")
     style, (track, pitches, seconds, _) = parse_style(style), _BANKS[name]
     order = json.dumps({"style": style, "track": track, "pitches": pitches, "seconds": seconds})
-    content = await rendered(db, waiter, f"{style}-{name}-{_font(db)}.bank", order)
+    content = await rendered(admitting, waiter, f"{style}-{name}-{_font(admitting.db)}.bank", order)
     return Response(content, 200, {"Cache-Control": "public, max-age=86400"}, "audio/mpeg")
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Path, Request, Response
 from pydantic import Field
 
-from topline.api.context import Db, require_admin
+from topline.api.context import Db, needs
 from topline.api.study_replies import REFUSING, reply
 from topline.music.request import Options
 from topline.store.database import Database
@@ -16,9 +16,7 @@ from topline.study.erasure import forget
 from topline.study.examples import EXAMPLES, example
 from topline.study.outlook import check
 
-router = APIRouter(
-    prefix="/v1/studies", tags=["studies"], dependencies=[Depends(require_admin), REFUSING]
-)
+router = APIRouter(prefix="/v1/studies", tags=["studies"], dependencies=[needs("admin"), REFUSING])
 BODY_LIMITS = {"/v1/studies": MAX_FILE_BYTES}
 _TOML = {"application/toml": {"schema": {"type": "string"}, "example": example("models")}}
 _TAKES_A_FILE = {"requestBody": {"required": True, "content": _TOML}}

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 
+from topline.api.callers import remember_visitor
 from topline.api.context import Db
 from topline.api.pages import page
 from topline.intake.limits import MAX_FILE_BYTES
@@ -60,10 +61,10 @@ KEYS = [str(Key.on(tonic, minor)) for minor in (False, True) for tonic in range(
 @router.get("/search")
 @router.get("/songs/{song_id}")
 @router.get("/search/{search_id}")
-def studio(db: Db) -> Response:
+def studio(request: Request, db: Db) -> Response:
     with db.read() as connection:
         game = is_open(connection)
-    return page(
+    html = page(
         "studio/page.html",
         composing=COMPOSING,
         searching=SEARCHING,
@@ -74,3 +75,4 @@ def studio(db: Db) -> Response:
         upload_bytes=MAX_FILE_BYTES,
         game=game,
     )
+    return remember_visitor(db.settings, request, html)

@@ -8,7 +8,7 @@ from fastapi.responses import StreamingResponse
 from sqlalchemy import Row
 from starlette.concurrency import run_in_threadpool
 
-from topline.api.context import LONGEST_WAIT, Db, Waiting, require_admin
+from topline.api.context import LONGEST_WAIT, Db, Waiting, needs
 from topline.api.downloads import download
 from topline.api.study_replies import PRIVATE, REFUSING
 from topline.store.database import Database
@@ -18,9 +18,7 @@ from topline.study.exports import TABLES, export_table
 from topline.study.lifecycle import study_named
 from topline.study.report.editions import as_one_file, ask_for_report, edition_of
 
-router = APIRouter(
-    prefix="/v1/studies", tags=["studies"], dependencies=[Depends(require_admin), REFUSING]
-)
+router = APIRouter(prefix="/v1/studies", tags=["studies"], dependencies=[needs("admin"), REFUSING])
 Pilot = Annotated[bool, Query(description="The pilots' answers, in place of the participants'.")]
 
 

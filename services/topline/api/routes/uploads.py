@@ -5,16 +5,18 @@ from base64 import b64encode
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
-from starlette.concurrency import run_in_threadpool
+from sqlalchemy import Connection
 
-from topline.api.context import Db, Patience, Waiting
-from topline.api.song_resource import SongResource, song_response
+from topline.api.admission import Creating, Ticket
+from topline.api.context import needs
+from topline.api.crowd import UPLOADS
+from topline.api.ordering import answer_with, new_song
+from topline.api.song_resource import SongResource
 from topline.intake.limits import MAX_FILE_BYTES
 from topline.jobs.rows import enqueue
-from topline.store.database import Database
-from topline.store.songs import add_song
+from topline.store.songs import add_songs
 
-router = APIRouter(prefix="/v1/songs", tags=["songs"])
+router = APIRouter(prefix="/v1/songs", tags=["songs"], dependencies=[needs("songs")])
 BODY_LIMITS = {"/v1/songs/upload": MAX_FILE_BYTES}
 _FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 
@@ -26,21 +28,17 @@ _FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "bi
     openapi_extra={"requestBody": {"required": True, "content": _FILE}},
 )
 async def upload(
-    db: Db,
-    waiter: Waiting,
-    patience: Patience,
+    creating: Creating,
     request: Request,
     name: Annotated[str, Query(max_length=255, description="Titles a song without one.")] = "",
 ) -> Response:
     """Read the body, a MIDI, MusicXML or JSON file. Answers as `POST /v1/songs`."""
-    song_id = await run_in_threadpool(_store, db, name, await request.body())
-    await waiter.finished(song_id, patience)
-    return await run_in_threadpool(song_response, db, song_id, 200, 202)
+    content = await request.body()
 
+    def store(connection: Connection, ticket: Ticket) -> None:
+        payload = json.dumps({"name": name, "content": b64encode(content).decode()})
+        add_songs(connection, [{"id": ticket.id}], owner=ticket.owner)
+        enqueue(connection, "upload", ticket.id, payload, ticket.priority, ticket.client)
 
-def _store(db: Database, name: str, content: bytes) -> str:
-    payload = json.dumps({"name": name, "content": b64encode(content).decode()})
-    with db.write() as connection:
-        song_id = str(add_song(connection))
-        enqueue(connection, "upload", song_id, payload)
-    return song_id
+    asked = f"upload {name!r}".encode() + content
+    return await answer_with(creating, await new_song(creating, asked, store, UPLOADS))

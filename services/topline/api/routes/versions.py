@@ -6,17 +6,21 @@ from typing import Any
 from fastapi import APIRouter, Response
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
+from sqlalchemy import Connection
 from starlette.concurrency import run_in_threadpool
 
-from topline.api.context import Db, Patience, Waiting
-from topline.api.song_resource import Ordering, SongResource, finished_song, song_response, song_row
+from topline.api.admission import Creating, Ticket
+from topline.api.context import Db, Patience, Waiting, needs
+from topline.api.ordering import answer_with, new_song, order, place
+from topline.api.song_resource import SongResource, finished_song, song_row
 from topline.music.draft import check_source
 from topline.music.request import Continue, Harmonize, Options, Request, Rewrite, Score
-from topline.music.song import Song, song_from_dict
+from topline.music.song import Song, song_from_dict, song_to_json
 from topline.store.database import Database
-from topline.store.songs import Status, add_song
+from topline.store.songs import Status, add_finished_song
 
 router = APIRouter(prefix="/v1", tags=["songs"])
+_OWNERS = [needs("songs")]
 
 
 class _Source(Options):
@@ -49,45 +53,42 @@ class ScoreResource(BaseModel):
     nats: float | None = None
 
 
-@router.post("/songs/rewrite", status_code=202, response_model=SongResource)
-async def rewrite(ordering: Ordering, body: RewriteBody) -> Response:
+@router.post("/songs/rewrite", status_code=202, response_model=SongResource, dependencies=_OWNERS)
+async def rewrite(creating: Creating, body: RewriteBody) -> Response:
     """A new melody over the same chords and form, in all bars or some."""
-    return await ordering.order(
-        body, *await run_in_threadpool(_source, ordering.db, body, body.song)
-    )
+    return await order(creating, body, *await _source(creating.db, body, body.song))
 
 
-@router.post("/songs/continue", status_code=202, response_model=SongResource)
-async def continue_(ordering: Ordering, body: ContinueBody) -> Response:
+@router.post("/songs/continue", status_code=202, response_model=SongResource, dependencies=_OWNERS)
+async def continue_(creating: Creating, body: ContinueBody) -> Response:
     """A whole song that starts with the given one."""
-    return await ordering.order(
-        body, *await run_in_threadpool(_source, ordering.db, body, body.song)
-    )
+    return await order(creating, body, *await _source(creating.db, body, body.song))
 
 
-@router.post("/songs/harmonize", status_code=202, response_model=SongResource)
-async def harmonize(ordering: Ordering, body: HarmonizeBody) -> Response:
+@router.post("/songs/harmonize", status_code=202, response_model=SongResource, dependencies=_OWNERS)
+async def harmonize(creating: Creating, body: HarmonizeBody) -> Response:
     """The same melody with new chords."""
-    return await ordering.order(
-        body, *await run_in_threadpool(_source, ordering.db, body, body.song)
-    )
+    return await order(creating, body, *await _source(creating.db, body, body.song))
 
 
-@router.post("/songs/edit", status_code=201, response_model=SongResource)
-def edit(db: Db, body: EditBody) -> Response:
+@router.post("/songs/edit", status_code=201, response_model=SongResource, dependencies=_OWNERS)
+async def edit(creating: Creating, body: EditBody) -> Response:
     """Store a document as it is, so that it has a link and can be fetched in every format."""
-    song = song_from_dict(body.song)
-    with db.write() as connection:
+    song = await run_in_threadpool(song_from_dict, body.song)
+
+    def store(connection: Connection, ticket: Ticket) -> None:
         parent = song_row(connection, body.parent).id if body.parent else None
-        song_id = add_song(connection, song, parent_id=parent)
-    return song_response(db, song_id or "", done=201)
+        add_finished_song(connection, ticket.id, song, owner=ticket.owner, parent_id=parent)
+
+    asked = f"edit {body.parent!r}".encode() + song_to_json(song)
+    return await answer_with(creating, await new_song(creating, asked, store, None), done=201)
 
 
-@router.post("/scores", status_code=202, response_model=ScoreResource)
-async def score(ordering: Ordering, body: ScoreBody) -> Response:
+@router.post("/scores", status_code=202, response_model=ScoreResource, dependencies=_OWNERS)
+async def score(creating: Creating, body: ScoreBody) -> Response:
     """How surprising a model finds the sung notes, in nats."""
-    source = await run_in_threadpool(_source, ordering.db, body, body.song)
-    result = await run_in_threadpool(_score, ordering.db, await ordering.place(body, *source))
+    score_id = await place(creating, body, *await _source(creating.db, body, body.song))
+    result = await run_in_threadpool(_score, creating.db, score_id)
     headers = {"Location": f"/v1/scores/{result.id}"}
     return JSONResponse(result.model_dump(), 202 if result.status == "queued" else 200, headers)
 
@@ -100,10 +101,16 @@ async def find_score(db: Db, waiter: Waiting, patience: Patience, score_id: str)
     return result
 
 
-def _source(db: Database, request: Request, given: str | dict[str, Any]) -> tuple[Song, str | None]:
-    song = finished_song(db, given) if isinstance(given, str) else song_from_dict(given)
+async def _source(
+    db: Database, request: Request, given: str | dict[str, Any]
+) -> tuple[Song, str | None]:
+    """The song to work on, and its id if it has one."""
+    if isinstance(given, str):
+        song, parent = await run_in_threadpool(finished_song, db, given), given
+    else:
+        song, parent = await run_in_threadpool(song_from_dict, given), None
     check_source(song, request)
-    return song, given if isinstance(given, str) else None
+    return song, parent
 
 
 def _score(db: Database, score_id: str) -> ScoreResource:

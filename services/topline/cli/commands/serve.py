@@ -3,7 +3,7 @@ import os
 
 import click
 
-from topline.cli.services import database, start_embedded, start_logging
+from topline.cli.services import database, start_embedded
 from topline.errors import InputError
 
 
@@ -21,22 +21,32 @@ def command(port: int, host: str) -> None:
 
     from topline.api.app import create_app
     from topline.api.gate import LOOPBACK
+    from topline.logs import start_logging
+    from topline.settings import load_settings
 
-    start_logging()
+    start_logging(load_settings(), "api")
     db = database(announcing=True)
-    if host not in LOOPBACK and not db.settings.admin_secret:
+    if host not in LOOPBACK and not db.settings.hosted:
         raise InputError("host", "set TOPLINE_ADMIN_SECRET before listening beyond this machine")
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
         raise InputError("port", f"{error.strerror}; choose another with --port") from None
-    app = create_app(db)
+    proxies = [str(network) for network in db.settings.trusted_proxies]
+    app = create_app(db, exposed=host not in LOOPBACK or bool(proxies))
     if db.settings.embedded:
         start_embedded(db)
     address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
     click.echo(f"Topline is at {address} (the API is described at {address}/docs)")
-    config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=10)
+    config = uvicorn.Config(
+        app,
+        log_config=None,
+        access_log=False,
+        proxy_headers=bool(proxies),
+        forwarded_allow_ips=proxies,
+        timeout_graceful_shutdown=10,
+    )
     with contextlib.suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
     if db.settings.embedded:

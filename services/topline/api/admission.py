@@ -1,0 +1,109 @@
+"""The one way in for anything that costs work or space: once only, and within every limit."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Annotated, NamedTuple
+
+from fastapi import Depends, Header, Request
+from sqlalchemy import Connection
+from starlette.concurrency import run_in_threadpool
+
+from topline.api.callers import Caller
+from topline.api.context import Calling, Db, Patience, Waiting
+from topline.api.crowd import Crowd, Line
+from topline.api.problems import too_many
+from topline.errors import InputError
+from topline.jobs.rows import INTERACTIVE
+from topline.store.allowances import Allowance
+from topline.store.receipts import take_receipt
+from topline.store.schema import new_id
+
+_DAY = 86_400
+_FOR_LINKS = 100  # renderings a day
+_BYTES_A_JOB = 64 << 10  # a document or file that is sent counts as one more job for each of these
+
+
+class Ticket(NamedTuple):
+    id: str  # for the new thing
+    owner: str
+    client: str
+    priority: int
+
+
+def quota_of(caller: Caller) -> Allowance | None:
+    """Where only keys may order songs, a visitor who follows a link may still hear one."""
+    if not caller.limits:
+        return None
+    return Allowance(f"jobs {caller.client}", caller.limits.jobs_per_day or _FOR_LINKS, _DAY)
+
+
+@dataclass
+class _Admitting:
+    request: Request
+    db: Db
+    caller: Calling
+
+    @contextmanager
+    def room(
+        self,
+        connection: Connection,
+        line: Line | None,
+        jobs: int = 1,
+        size: int = 0,
+        waits: bool = True,
+    ) -> Iterator[int]:
+        """Charge for jobs that the block adds to `line`, and give their priority."""
+        crowd: Crowd = self.request.app.state.crowd
+        priority = crowd.join(connection, self.caller, line, jobs, waits) if line else INTERACTIVE
+        try:
+            if quota := quota_of(self.caller):
+                cost = jobs + size // _BYTES_A_JOB
+                if cost > quota.size:
+                    raise InputError("body", f"it counts as {cost:,} jobs, of {quota.size:,} a day")
+                if wait := quota.spend(connection, cost):
+                    raise too_many(f"you may ask for {quota.size:,} jobs a day", wait)
+            yield priority
+        except Exception:
+            if line:
+                crowd.leave(self.caller, line, priority, jobs)
+            raise
+
+
+@dataclass
+class _Creating(_Admitting):
+    waiter: Waiting
+    patience: Patience
+    idempotency_key: Annotated[
+        str | None,
+        Header(max_length=200, description="Send a fresh UUID; a retry with it makes nothing new."),
+    ] = None
+
+    async def create(
+        self,
+        asked: bytes,
+        store: Callable[[Connection, Ticket], object],
+        line: Line | None,
+        jobs: int = 1,
+        waits: bool = False,
+    ) -> str:
+        """The id of what `store` makes, or made at first. `asked` tells requests apart."""
+
+        def once() -> str:
+            new, caller = new_id(), self.caller
+            with self.db.write() as connection:
+                if key := self.idempotency_key:
+                    digest = hashlib.sha256(asked).hexdigest()
+                    if (first := take_receipt(connection, caller.owner, key, digest, new)) != new:
+                        return first
+                urgent = waits or bool(self.patience)
+                with self.room(connection, line, jobs, len(asked), urgent) as priority:
+                    store(connection, Ticket(new, caller.owner, caller.client, priority))
+            return new
+
+        return await run_in_threadpool(once)
+
+
+Admitting = Annotated[_Admitting, Depends()]
+Creating = Annotated[_Creating, Depends()]
