@@ -36,12 +36,13 @@ class ChordModel:
         mode = int(minor)
         common = np.flatnonzero(arrays.songs_with[mode] >= _LEAST_SONGS)
         self.pairs = np.stack(np.divmod(common, TRIADS), 1)
+        self._pairs: list[list[int]] = self.pairs.tolist()  # far quicker to index
         self._start = arrays.start[mode, common]
         self._emissions = arrays.emissions[mode, common]
         self._moves = arrays.moves[mode][np.ix_(common, common)]
         still = np.flatnonzero(self.pairs[:, 0] == self.pairs[:, 1])
         self._moves[still, still] *= 1e-3  # four bars of one chord make a vamp, not a song
-        self._closing = np.array([tuple(pair) in _CADENCES[mode] for pair in self.pairs.tolist()])
+        self._closing = np.array([tuple(pair) in _CADENCES[mode] for pair in self._pairs])
         self._passing = arrays.passing
         self._evidence = lru_cache(maxsize=256)(self._backward)
 
@@ -83,8 +84,7 @@ class ChordModel:
         return states
 
     def triads(self, states: Sequence[int]) -> list[int]:
-        triads: list[int] = self.pairs[states].ravel().tolist()
-        return triads
+        return [triad for state in states for triad in self._pairs[state]]
 
     def with_passing_chords(self, triads: list[int], tempo: float, rng: Random | None) -> list[Bar]:
         """Split some bars, as real songs do between the same two chords. The last stays whole."""

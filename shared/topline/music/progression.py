@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 from topline.errors import InputError, quoted
 from topline.music.chord import NO_CHORD, Chord, chord_symbol, parse_chord
@@ -91,5 +92,10 @@ def bars_of(song: Song) -> list[Bar]:
 
 
 def transposed(bars: list[Bar], semitones: int) -> list[Bar]:
-    moved = {chord: chord and chord.transposed(semitones) for bar in set(bars) for chord in bar}
-    return [(moved[a], moved[b], moved[c], moved[d]) for a, b, c, d in bars]
+    return [_transposed_bar(bar, semitones) for bar in bars]
+
+
+@lru_cache(maxsize=4096)
+def _transposed_bar(bar: Bar, semitones: int) -> Bar:
+    first, second, third, fourth = (chord and chord.transposed(semitones) for chord in bar)
+    return first, second, third, fourth

@@ -87,11 +87,18 @@ def _sigmoid(values: Array) -> Array:
 
 @kernel
 def _add_rows(indexes: Array, table: Array, sums: Array) -> None:
+    """Four at a time where it can, since storing the sums takes longest."""
+    fours = indexes.shape[1] // 4 * 4
     for row in range(len(indexes)):
-        for place in range(indexes.shape[1]):
-            index = indexes[row, place]
-            for column in range(table.shape[1]):
-                sums[row, column] += table[index, column]
+        for at in range(0, fours, 4):
+            a, b = indexes[row, at], indexes[row, at + 1]
+            c, d = indexes[row, at + 2], indexes[row, at + 3]
+            for n in range(table.shape[1]):
+                sums[row, n] += table[a, n] + table[b, n] + table[c, n] + table[d, n]
+        for at in range(fours, indexes.shape[1]):
+            a = indexes[row, at]
+            for n in range(table.shape[1]):
+                sums[row, n] += table[a, n]
 
 
 def _bag(indexes: Array, table: Array) -> Array:

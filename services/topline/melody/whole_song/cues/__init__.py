@@ -1,6 +1,7 @@
 """What the network is told before each choice. Training, scoring and sampling share this code.
 
 A cue never looks at a given note ahead of the cursor, so nothing leaks from the answer.
+In the loops over recalled notes, counts are cast to float32, or Numba would add them in float64.
 """
 
 from typing import Any, NamedTuple

@@ -1,5 +1,7 @@
 """The cues for a note's length, once its onset and pitch are known."""
 
+import numpy as np
+
 from topline.melody.kernel import inner
 from topline.melody.sixteenths import BAR_SLOTS
 from topline.melody.whole_song.cues import Cues
@@ -53,10 +55,10 @@ def cue_length(memory: Memory, lane: int, cues: Cues, row: int) -> None:
         note = notes[index]
         option, same_gap = note.length - 1, note.gap == gap
         full_run = (note.full_run * same_gap + 1) * (note.pitch == now.pitch)
-        features[0, option] = max(features[0, option], full_run)
-        features[1, option] = max(features[1, option], (note.rhythm_run + 1) * same_gap)
-        features[2, option] += (note.start - onset) % BAR_SLOTS == 0
-        features[3, option] += 1
-        features[4, option] += count - index <= 16
-        features[5, option] += same_gap and notes[index - 1].length == last.length
+        features[0, option] = max(features[0, option], np.float32(full_run))
+        features[1, option] = max(features[1, option], np.float32((note.rhythm_run + 1) * same_gap))
+        features[2, option] += np.float32((note.start - onset) % BAR_SLOTS == 0)
+        features[3, option] += np.float32(1)
+        features[4, option] += np.float32(count - index <= 16)
+        features[5, option] += np.float32(same_gap and notes[index - 1].length == last.length)
     squash(features, 6)

@@ -1,5 +1,7 @@
 """The cues for when the next note starts."""
 
+import numpy as np
+
 from topline.melody.kernel import inner
 from topline.melody.sixteenths import BAR_SLOTS
 from topline.melody.whole_song.cues import LATER, Cues
@@ -65,12 +67,11 @@ def cue_onset(memory: Memory, lane: int, cues: Cues, row: int) -> None:
         by_rest = min(note.rest, LATER)
         if by_gap >= 0:
             by_gap = by_gap if by_gap < reach else LATER
-            features[0, by_gap] = max(features[0, by_gap], note.full_run)
-            features[1, by_gap] = max(features[1, by_gap], note.rhythm_run)
-            features[2, by_gap] += (previous.start - last.start) % BAR_SLOTS == 0
-        features[3, by_place] += 1
-        features[4, by_place] += (note.start - cursor - by_place) % 32 == 0 and (
-            note.label == here.label
-        )
-        features[5, by_rest] += previous.length == last.length
+            features[0, by_gap] = max(features[0, by_gap], np.float32(note.full_run))
+            features[1, by_gap] = max(features[1, by_gap], np.float32(note.rhythm_run))
+            features[2, by_gap] += np.float32((previous.start - last.start) % BAR_SLOTS == 0)
+        features[3, by_place] += np.float32(1)
+        in_step = (note.start - cursor - by_place) % (2 * BAR_SLOTS) == 0
+        features[4, by_place] += np.float32(in_step and note.label == here.label)
+        features[5, by_rest] += np.float32(previous.length == last.length)
     squash(features, 6)

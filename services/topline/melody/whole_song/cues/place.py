@@ -11,6 +11,8 @@ from topline.melody.whole_song.echoes import SQUASH, describe_echoes
 from topline.melody.whole_song.habits import HABITS, SPREAD, USUAL
 from topline.melody.whole_song.memory import RECALL, Memory
 
+_MOST = np.float32(RECALL)
+
 
 @inner
 def tag(tags: Any, at: int, offset: int, fields: Any) -> tuple[int, int]:
@@ -75,4 +77,4 @@ def squash(features: Any, rows: int) -> None:
     """Bring the counts in the first so many rows near 0 to 2."""
     for feature in range(rows):
         for option in range(features.shape[1]):
-            features[feature, option] = SQUASH[min(int(features[feature, option]), RECALL)]
+            features[feature, option] = SQUASH[np.uint32(min(features[feature, option], _MOST))]
