@@ -1,4 +1,6 @@
-"""The structure stage: passes drafts on to the melody queue, and finishes harmonised songs."""
+"""The structure stage: passes drafts on to the melody queue, and finishes harmonised songs
+that need no band.
+"""
 
 from collections.abc import Sequence
 
@@ -7,6 +9,7 @@ from sqlalchemy import Connection
 from topline.jobs.orders import Order, fail_order, orders_of
 from topline.jobs.rows import Job, pass_on
 from topline.jobs.stage import Stage
+from topline.music.draft import needs_band
 from topline.music.request import Harmonize
 from topline.store.database import Database
 from topline.store.songs import finish_songs
@@ -25,7 +28,7 @@ def _work(jobs: Sequence[Job]) -> list[Order]:
 def _finish(connection: Connection, done: Sequence[tuple[Job, Order]]) -> None:
     finished, drafts = {}, []
     for job, order in done:
-        if order.song and isinstance(order.request, Harmonize):
+        if order.song and isinstance(order.request, Harmonize) and not needs_band(order.song):
             finished[job.subject] = order.song
         else:
             drafts.append((job, order.payload()))

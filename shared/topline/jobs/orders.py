@@ -9,7 +9,7 @@ from pydantic import Field, TypeAdapter
 from sqlalchemy import Connection
 
 from topline.jobs.rows import INTERACTIVE, Job, enqueue_many, withdraw
-from topline.music.request import Compose, Continue, Harmonize, Request, with_model
+from topline.music.request import Arrange, Compose, Continue, Harmonize, Request, with_model
 from topline.music.song import Song, song_to_json, stored_song
 from topline.store.database import Database
 from topline.store.models import find_card
@@ -54,7 +54,7 @@ def place_orders(
     card_of = cache(partial(find_card, connection))
     rows, work = [], []
     for position, (song_id, (request, song)) in enumerate(orders.items()):
-        if not isinstance(request, Harmonize):
+        if not isinstance(request, Harmonize | Arrange):
             request = _settled(request, request.model, card_of(request.model))
         payload = Order(request, song).payload()
         rows.append({"id": song_id, "position": position, "request": payload.partition("\n")[0]})
