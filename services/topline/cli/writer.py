@@ -36,16 +36,10 @@ def stored_model(reference: str) -> Model:
 @cache
 def ready_model(model: str) -> "MelodyModel":
     stored = stored_model(model)
-    from topline.melody.models import MelodyModel, choose_device
+    from topline.melody.models import for_writing
     from topline.settings import load_settings
 
-    asked = load_settings().device
-    if stored.card.architecture == "topline" and asked in ("auto", "cpu"):
-        return MelodyModel(stored, "cpu")  # which is done sooner than torch could look for a GPU
-    import torch
-
-    torch.set_num_threads(1)  # a step is too small to share
-    return MelodyModel(stored, choose_device(asked))
+    return for_writing(stored, load_settings())
 
 
 def write_songs(orders: Iterable[tuple[Request, Song | None]]) -> Iterator[Song]:

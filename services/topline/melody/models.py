@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     import torch
     from torch import nn
 
+    from topline.settings import Settings
+
 # Each package has `network.Network` and `sampler.Sampler`, and `scoring` if it has a likelihood.
 _PACKAGES = {"topline": "whole_song", "word-lstm": "word_lstm", "gan": "gan"}
 
@@ -122,3 +124,15 @@ class MelodyModel:
             )
         section_nats = _module(self.card.architecture, "scoring").section_nats
         return score(partial(section_nats, self.network), song)
+
+
+def for_writing(model: Model, settings: "Settings") -> MelodyModel:
+    """Outside a deployment, `auto` leaves `topline` on the CPU: it writes several songs in the
+    time that torch would take to look for a GPU."""
+    on_cpu = settings.device == "cpu" or (settings.device == "auto" and settings.embedded)
+    if on_cpu and model.card.architecture == "topline":
+        return MelodyModel(model, "cpu")
+    import torch
+
+    torch.set_num_threads(1)  # a step is too small to share; more cores want more workers
+    return MelodyModel(model, choose_device(settings.device))

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from functools import lru_cache
 
+import torch
 from sqlalchemy import Connection
 
 from topline.errors import InputError
@@ -22,6 +23,8 @@ from topline.store.shipped import shipped_copy_index
 
 
 def stages(db: Database) -> list[Stage[Round]]:
+    torch.set_num_threads(1)  # a round is too small to share
+
     @lru_cache(maxsize=4)
     def learnt(name: str, _version: str) -> tuple[Networks, CopyIndex]:
         if name == SHIPPED_SPACE:
