@@ -1,7 +1,5 @@
 """What a user waits for, and what a host pays in memory, on real processes."""
 
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -12,20 +10,13 @@ import psutil
 
 from benchmarks.baseline import baseline_seconds_a_note
 from benchmarks.report import Figure
-from tests.stack import TOPLINE, Stack, new_database, postgres_server, redis_server
+from tests.stack import Stack, new_database, postgres_server, redis_server
 
 _WAIT = {"Prefer": "wait=60"}
 
 
 def run() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as home:
-        for name, command in (
-            ("import torch", [sys.executable, "-c", "import torch"]),
-            ("topline --help", [TOPLINE, "--help"]),
-            ("topline compose", [TOPLINE, "compose", "-o", f"{home}/song.json"]),
-            ("topline convert", [TOPLINE, "convert", f"{home}/song.json", "-o", f"{home}/a.mid"]),
-        ):
-            yield Figure(f"cold: {name}", min(_seconds(command) for _ in range(3)), "s")
         with Stack({"TOPLINE_HOME": home}) as stack:
             yield from _latency(stack, "embedded", "word-lstm", goal=3)
             yield from _latency(stack, "embedded", "topline")
@@ -34,12 +25,6 @@ def run() -> Iterator[Figure]:
             with Stack({"TOPLINE_HOME": home, **urls}, ("structure", "melody")) as stack:
                 yield from _latency(stack, "deployed", "topline")
                 yield from _bulk(stack)
-
-
-def _seconds(command: list[str]) -> float:
-    began = time.perf_counter()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - began
 
 
 def _latency(stack: Stack, way: str, model: str, goal: float | None = None) -> Iterator[Figure]:
