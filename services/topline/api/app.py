@@ -4,7 +4,7 @@ import pkgutil
 from importlib import import_module
 from importlib.metadata import version
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from prometheus_client import CollectorRegistry, ProcessCollector
 
 from topline.api import routes
@@ -12,25 +12,25 @@ from topline.api.crowd import Crowd
 from topline.api.doorman import Doorman
 from topline.api.gate import Gate
 from topline.api.observer import Observer
-from topline.api.problems import MEDIA_TYPE, Problem, answer_errors_as_problems
+from topline.api.openapi import DocumentedApi, operation_id
+from topline.api.problems import answer_errors_as_problems, refuse_nul
 from topline.api.waiting import Waiter
 from topline.store.database import Database
 
 
 def create_app(db: Database, exposed: bool = True) -> FastAPI:
     """`exposed` is False where only this machine can reach it, so that no other name is its own."""
-    refusal = {
-        "description": "A problem document that names the field and the mend.",
-        "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}},
-    }
-    app = FastAPI(
+    app = DocumentedApi(
         title="Topline",
         summary="Writes pop songs, finds the melody you have in mind, and tests them on listeners.",
         version=version("topline"),
+        docs_url=None,  # see `routes.docs`
         redoc_url=None,
-        responses={"4XX": refusal},
+        generate_unique_id_function=operation_id,
+        dependencies=[Depends(refuse_nul)],
     )
     app.state.db, app.state.waiter, app.state.crowd = db, Waiter(db), Crowd(db.settings)
+    app.state.stopping = False
     app.state.registry = CollectorRegistry()
     ProcessCollector(registry=app.state.registry)
     body_limits: dict[str, int] = {}

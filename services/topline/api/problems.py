@@ -48,6 +48,14 @@ def too_many(cause: str, seconds: float) -> HTTPException:
     return HTTPException(429, f"{cause}; try again in {when}", {"Retry-After": str(wait)})
 
 
+async def refuse_nul(request: Request) -> None:
+    """Nothing has a NUL in its name, and Postgres fails if it is asked to look for one."""
+    if "\0" in request.scope["path"]:
+        raise HTTPException(404, "there is nothing at this address")
+    if b"%00" in request.scope["query_string"]:
+        raise InputError("query", "it holds a NUL character; remove it")
+
+
 def answer_errors_as_problems(app: FastAPI) -> None:
     @app.exception_handler(InputError)
     async def bad_input(_request: Request, error: InputError) -> JSONResponse:

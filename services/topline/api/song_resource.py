@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Connection, Row
 
 from topline.api.replies import json_reply
+from topline.api.schemas import SongDocument
 from topline.jobs.rows import unfinished
 from topline.music.song import Song, stored_song
 from topline.store.database import Database
@@ -21,7 +22,7 @@ from topline.store.songs import Status, find_song
 class SongResource(BaseModel):
     id: str
     status: Status
-    song: dict[str, Any] | None = Field(description="The song document, once it is done.")
+    song: SongDocument | None = Field(description="The song document, once it is done.")
     error: str | None = Field(description="Why it failed.")
     parent: str | None = Field(description="The song of which this is a new version.")
     created_at: datetime

@@ -5,16 +5,18 @@ from datetime import datetime
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
-from fastapi import APIRouter, Body, HTTPException, Path, Query, Request, Response
+from fastapi import APIRouter, Body, HTTPException, Query, Request, Response
 from pydantic import BaseModel
 from sqlalchemy import Connection, Row
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
+from typing_extensions import TypeAliasType
 
 from topline.api.context import LONGEST_WAIT, Db, Patience, Waiting, needs
+from topline.api.schemas import SONG, Shape, SongDocument
 from topline.errors import InputError, quoted
 from topline.intake.formats import format_of
-from topline.intake.labels import labels_from_json, labels_to_json
+from topline.intake.labels import Labels, labels_from_json, labels_to_json
 from topline.intake.limits import MAX_ARCHIVE_BYTES, MAX_ENTRIES
 from topline.intake.sources import arrivals_among
 from topline.jobs.rows import INTERACTIVE
@@ -24,11 +26,16 @@ from topline.store.ingestions import Arrival, Outcome
 
 router = APIRouter(prefix="/v1/corpora", tags=["corpora"], dependencies=[needs("admin")])
 BODY_LIMITS = {"/v1/corpora/": MAX_ARCHIVE_BYTES}
-Name = Annotated[str, Path(pattern=r"^[^\x00]+$")]  # Postgres cannot look for a NUL
 Offset = Annotated[int, Query(ge=0, lt=2**31)]
 Limit = Annotated[int, Query(ge=0, le=MAX_ENTRIES)]
 _FILES = {"type": "array", "items": {"type": "string", "format": "binary"}}
-_FORM = {"multipart/form-data": {"schema": {"type": "object", "properties": {"files": _FILES}}}}
+_FORM = {
+    "multipart/form-data": {
+        "schema": {"type": "object", "properties": {"files": _FILES}},
+        "example": {"files": [json.dumps(SONG)]},
+    }
+}
+LabelDocument = TypeAliasType("LabelDocument", Annotated[dict[str, Any], Shape(Labels)])
 
 
 class Corpus(BaseModel):
@@ -68,8 +75,8 @@ class Member(BaseModel):
     split: str
     file: str | None
     readable_again: bool  # with another melody track, metre or shift; JSON is not
-    labels: dict[str, Any]
-    song: dict[str, Any]
+    labels: LabelDocument
+    song: SongDocument
 
 
 @router.get("")
@@ -80,7 +87,7 @@ def list_corpora(db: Db) -> list[Corpus]:
 
 
 @router.delete("/{corpus}", status_code=204)
-def remove_corpus(db: Db, corpus: Name) -> None:
+def remove_corpus(db: Db, corpus: str) -> None:
     with db.write() as connection:
         if not ingestions.remove_corpus(connection, corpus):
             raise HTTPException(404, f"there is no corpus named {quoted(corpus)}")
@@ -90,7 +97,7 @@ def remove_corpus(db: Db, corpus: Name) -> None:
     "/{corpus}/ingestions", status_code=202, openapi_extra={"requestBody": {"content": _FORM}}
 )
 async def add_files(
-    db: Db, waiter: Waiting, patience: Patience, corpus: Name, request: Request, response: Response
+    db: Db, waiter: Waiting, patience: Patience, corpus: str, request: Request, response: Response
 ) -> Ingestion:
     """Add songs, side files and zip archives to a new or old corpus. Honours `Prefer: wait=N`."""
     corpora.check_corpus_name(corpus)
@@ -108,7 +115,7 @@ async def add_files(
 
 
 @router.get("/{corpus}/ingestions")
-def list_ingestions(db: Db, corpus: Name) -> list[Ingestion]:
+def list_ingestions(db: Db, corpus: str) -> list[Ingestion]:
     """The latest twenty, newest first, without their files."""
     with db.read() as connection:
         rows = ingestions.ingestions_of(connection, corpus, 20)
@@ -117,7 +124,7 @@ def list_ingestions(db: Db, corpus: Name) -> list[Ingestion]:
 
 @router.get("/{corpus}/ingestions/{ingestion}")
 def read_ingestion(
-    db: Db, corpus: Name, ingestion: Name, offset: Offset = 0, limit: Limit = MAX_ENTRIES
+    db: Db, corpus: str, ingestion: str, offset: Offset = 0, limit: Limit = MAX_ENTRIES
 ) -> Ingestion:
     """Its progress, and the report on each file."""
     with db.read() as connection:
@@ -128,7 +135,7 @@ def read_ingestion(
 
 
 @router.get("/{corpus}/songs")
-def list_songs(db: Db, corpus: Name, offset: Offset = 0, limit: Limit = 100) -> list[SongSummary]:
+def list_songs(db: Db, corpus: str, offset: Offset = 0, limit: Limit = 100) -> list[SongSummary]:
     with db.read() as connection:
         return [
             SongSummary(
@@ -145,7 +152,7 @@ def list_songs(db: Db, corpus: Name, offset: Offset = 0, limit: Limit = 100) -> 
 
 
 @router.get("/{corpus}/songs/{name}")
-def read_member(db: Db, corpus: Name, name: Name) -> Member:
+def read_member(db: Db, corpus: str, name: str) -> Member:
     with db.read() as connection:
         row = _member(connection, corpus, name)
     labels, song = json.loads(row.labels or "{}"), json.loads(row.document)
@@ -156,7 +163,7 @@ def read_member(db: Db, corpus: Name, name: Name) -> Member:
 
 
 @router.delete("/{corpus}/songs/{name}", status_code=204)
-def remove_member(db: Db, corpus: Name, name: Name) -> None:
+def remove_member(db: Db, corpus: str, name: str) -> None:
     with db.write() as connection:
         _member(connection, corpus, name)
         corpora.remove_songs(connection, corpus, name)
@@ -166,9 +173,9 @@ def remove_member(db: Db, corpus: Name, name: Name) -> None:
 async def correct(
     db: Db,
     waiter: Waiting,
-    corpus: Name,
-    name: Name,
-    labels: Annotated[dict[str, Any], Body(examples=[{"key": "A minor", "chords": {"9": "F G"}}])],
+    corpus: str,
+    name: str,
+    labels: Annotated[LabelDocument, Body(examples=[{"key": "A minor", "chords": {"2": "F G"}}])],
 ) -> Member:
     """Read the song's file again with these labels in place of any earlier ones."""
     checked = labels_to_json(labels_from_json(json.dumps(labels).encode()))

@@ -5,6 +5,7 @@ from itertools import product
 from typing import Any, get_args
 
 from fastapi import APIRouter, Request, Response
+from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, generate_latest
 from prometheus_client.core import (
     CounterMetricFamily,
@@ -31,7 +32,7 @@ _HISTOGRAMS = (
 )
 
 
-@router.get("/metrics", response_class=Response)
+@router.get("/metrics", response_class=PlainTextResponse)
 def metrics(request: Request, db: Db, waiter: Waiting) -> Response:
     registry = CollectorRegistry()
     registry.register(request.app.state.registry)

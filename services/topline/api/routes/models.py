@@ -1,21 +1,22 @@
 """The melody models, and training new ones on a corpus."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
-from fastapi import APIRouter, HTTPException, Response
+from fastapi import APIRouter, Body, HTTPException, Response
 from pydantic import BaseModel
 from sqlalchemy import Connection, Row, select
 from starlette.concurrency import run_in_threadpool
 
 from topline.api.context import Db, Patience, Waiting, needs
-from topline.api.routes.corpora import Name
+from topline.api.schemas import shaped
 from topline.errors import InputError
 from topline.jobs.rows import BULK, enqueue, unfinished
 from topline.music.training import Training
 from topline.store.database import Database
 from topline.store.models import all_cards, find_card
+from topline.store.shipped import Card
 from topline.store.trainings import add_training, find_training, trainings
 
 router = APIRouter(prefix="/v1", tags=["models"])
@@ -31,15 +32,15 @@ class TrainingResource(BaseModel):
     error: str | None
 
 
-@router.get("/models")
+@router.get("/models", response_model=shaped(list[Card]))
 def list_models(db: Db) -> list[dict[str, Any]]:
     """The card of every model: the shipped ones, then each trained version, newest first."""
     with db.read() as connection:
         return [msgspec.to_builtins(card) for card in all_cards(connection)]
 
 
-@router.get("/models/{reference}")
-def read_model(db: Db, reference: Name) -> dict[str, Any]:
+@router.get("/models/{reference}", response_model=shaped(Card))
+def read_model(db: Db, reference: str) -> dict[str, Any]:
     """The card of `name@version`, or of the newest version of `name`."""
     with db.read() as connection:
         try:
@@ -50,7 +51,11 @@ def read_model(db: Db, reference: Name) -> dict[str, Any]:
 
 @router.post("/models", status_code=202, dependencies=_ADMIN)
 async def train(
-    db: Db, waiter: Waiting, patience: Patience, options: Training, response: Response
+    db: Db,
+    waiter: Waiting,
+    patience: Patience,
+    options: Annotated[Training, Body(examples=[{"name": "mine", "corpora": ["sketches"]}])],
+    response: Response,
 ) -> TrainingResource:
     """Fine-tune or train a model. Asking again while it is under way starts no second run."""
     training = await run_in_threadpool(_start, db, options)
@@ -70,7 +75,7 @@ def list_trainings(db: Db) -> list[TrainingResource]:
 
 @router.get("/trainings/{training}", dependencies=_ADMIN)
 async def read_training(
-    db: Db, waiter: Waiting, patience: Patience, training: Name
+    db: Db, waiter: Waiting, patience: Patience, training: str
 ) -> TrainingResource:
     """Honours `Prefer: wait=N`."""
     await waiter.finished(training, patience)

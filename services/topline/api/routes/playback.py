@@ -1,37 +1,73 @@
 """A song as the pages play and draw it."""
 
-from typing import Any, Literal
+from typing import Annotated, Literal
 
 import msgspec
-from fastapi import APIRouter, Depends, Response
+from fastapi import APIRouter, Body, Depends, Response
 from msgspec.structs import asdict, replace
+from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
 from topline.api.admission import Admitting
 from topline.api.context import Db, Waiting
 from topline.api.rendered import rendered
+from topline.api.schemas import SONG, SongDocument
 from topline.api.search_resource import own_search, search_named
 from topline.api.song_resource import finished_song
 from topline.music.arrange import Track, arrange, parse_style
 from topline.music.chord import parse_chord
 from topline.music.request import Options
-from topline.music.song import Section, Song, song_from_dict
+from topline.music.song import Part, Section, Song, song_from_dict
 
 router = APIRouter(prefix="/v1", tags=["playback"])
 
 
 class ArrangementBody(Options):
-    song: dict[str, Any]
+    song: SongDocument
 
 
-@router.post("/arrangements")
-def arrangement(body: ArrangementBody) -> Response:
+class PlayedSection(BaseModel):
+    part: Part
+    start: int
+    duration: int
+    scale: list[int] = Field(description="Pitch classes.")
+
+
+class PlayedChord(BaseModel):
+    symbol: str
+    start: int
+    duration: int
+    tones: list[int] = Field(description="Pitch classes.")
+
+
+class Arrangement(BaseModel):
+    tempo: float
+    style: str
+    ticks: int
+    bar_ticks: int
+    sections: list[PlayedSection]
+    chords: list[PlayedChord]
+    tracks: dict[str, list[dict[str, int]]] = Field(
+        description="Each player's notes: pitch, start, duration and velocity."
+    )
+
+
+class SheetPage(BaseModel):
+    svg: str
+    size: list[float]
+    bars: list[list[float]]
+
+
+@router.post("/arrangements", response_model=Arrangement)
+def arrangement(body: Annotated[ArrangementBody, Body(examples=[{"song": SONG}])]) -> Response:
     """What each player plays, with the scale of each section and the tones of each chord."""
     song = song_from_dict(body.song)
     return _arrangement(song, arrange(song))
 
 
-@router.get("/searches/{search_id}/backing", dependencies=[Depends(own_search)])
+@router.get(
+    "/searches/{search_id}/backing", response_model=Arrangement, dependencies=[Depends(own_search)]
+)
 def backing(db: Db, search_id: str) -> Response:
     """The arrangement over which a search's candidates are heard: two bars, with no melody."""
     with db.read() as connection:
@@ -45,7 +81,7 @@ def backing(db: Db, search_id: str) -> Response:
     return _arrangement(hook, cut)
 
 
-@router.get("/songs/{song_id}/sheet")
+@router.get("/songs/{song_id}/sheet", response_model=list[SheetPage])
 async def lead_sheet(
     admitting: Admitting, waiter: Waiting, song_id: str, width: Literal["wide", "narrow"] = "wide"
 ) -> Response:

@@ -1,10 +1,11 @@
 """What comes of a search: its history, and songs grown from its melodies."""
 
-from typing import Any
+from datetime import datetime
+from typing import Annotated, Any
 
 import msgspec
-from fastapi import APIRouter, Depends, HTTPException, Response
-from pydantic import Field
+from fastapi import APIRouter, Body, Depends, HTTPException, Response
+from pydantic import BaseModel, Field
 from sqlalchemy import Row
 from starlette.concurrency import run_in_threadpool
 
@@ -13,6 +14,7 @@ from topline.api.context import Db, needs
 from topline.api.downloads import download
 from topline.api.ordering import answer_with, place
 from topline.api.replies import PRIVATE, json_reply
+from topline.api.schemas import as_file
 from topline.api.search_resource import (
     candidate_named,
     own_search,
@@ -23,8 +25,17 @@ from topline.api.search_resource import (
 from topline.api.song_resource import SongResource
 from topline.errors import InputError
 from topline.music.progression import parse_progressions
-from topline.music.request import Compose, Planning, Tempo, Title, hook_notes, parse_options
-from topline.music.search import MAX_ROUNDS, Candidate, Hook, Search
+from topline.music.request import (
+    Compose,
+    Hook,
+    HookNote,
+    Planning,
+    Tempo,
+    Title,
+    hook_notes,
+    parse_options,
+)
+from topline.music.search import MAX_ROUNDS, Candidate, Search
 from topline.music.song import Note
 from topline.store.database import Database
 from topline.store.search_history import HISTORY_FORMATS, history
@@ -33,6 +44,7 @@ from topline.store.searches import add_grown_song, songs_grown_from
 router = APIRouter(
     prefix="/v1/searches/{search_id}", tags=["searches"], dependencies=[Depends(own_search)]
 )
+_EXAMPLES = [{"round": 1, "candidate": "1c", "form": "verse:4 chorus:4"}]
 
 
 class Growing(Planning):
@@ -42,7 +54,22 @@ class Growing(Planning):
     tempo: Tempo | None = None
 
 
-@router.get("/history")
+class GrownSong(BaseModel):
+    id: str
+    round: int
+    candidate: str
+    hook: list[HookNote]
+    created_at: datetime
+
+
+class History(BaseModel):
+    id: str
+    request: Search
+    rounds: list[dict[str, Any]] = Field(description="As in the lines of history.jsonl.")
+    songs: list[GrownSong]
+
+
+@router.get("/history", response_model=History)
 def search_history(db: Db, search_id: str) -> Response:
     """Every round, slider value, choice, edit and time, and the songs grown from the search."""
     with db.read() as connection:
@@ -53,7 +80,11 @@ def search_history(db: Db, search_id: str) -> Response:
     return json_reply({"id": search_id, "request": request, "rounds": rounds, "songs": songs})
 
 
-@router.get("/history.{ending}", response_class=Response)
+@router.get(
+    "/history.{ending}",
+    response_class=Response,
+    responses=as_file(*(media_type for _, media_type in HISTORY_FORMATS.values())),
+)
 def history_file(db: Db, search_id: str, ending: str) -> Response:
     """The history as `jsonl`, a line for each round, or `csv`, a row for each candidate."""
     if ending not in HISTORY_FORMATS:
@@ -69,7 +100,10 @@ def history_file(db: Db, search_id: str, ending: str) -> Response:
 
 @router.post("/song", status_code=202, response_model=SongResource, dependencies=[needs("songs")])
 async def grow_song(
-    db: Db, creating: Creating, search_id: str, request: Growing | None = None
+    db: Db,
+    creating: Creating,
+    search_id: str,
+    request: Annotated[Growing | None, Body(examples=_EXAMPLES)] = None,
 ) -> Response:
     """A whole song whose chorus opens with exactly these two bars. Answers as `POST /v1/songs`."""
     request = request or parse_options(Growing, {})

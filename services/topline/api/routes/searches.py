@@ -15,6 +15,7 @@ from topline.api.context import Calling, Db, Patience, Waiting, needs
 from topline.api.crowd import ROUNDS
 from topline.api.paging import Page, Paging
 from topline.api.replies import json_reply
+from topline.api.schemas import Responses
 from topline.api.search_resource import (
     RoundResource,
     candidate_named,
@@ -33,6 +34,8 @@ from topline.store.search_spaces import space_version
 router = APIRouter(prefix="/v1/searches", tags=["searches"])
 BODY_LIMITS = {"/v1/searches": 512 << 10}
 USUAL_WAIT = 30  # seconds; a round takes a twentieth of one, but a worker may still be starting
+_SLOW: Responses = {202: {"model": RoundResource, "description": "The round is still queued."}}
+_CHOICES = [{"round": 1, "candidate": "1c", "exploration": 2}]
 _EXAMPLES = [{"seed": 7, "key": "A minor", "chords": "Am F", "range": "alto"}]
 
 
@@ -67,7 +70,7 @@ Rounds = Annotated[_Rounds, Depends()]
 Owner = Annotated[str | None, Depends(own_search)]
 
 
-@router.post("", response_model=RoundResource, dependencies=[needs("searches")])
+@router.post("", response_model=RoundResource, responses=_SLOW, dependencies=[needs("searches")])
 async def start_search(
     creating: Creating,
     rounds: Rounds,
@@ -92,15 +95,19 @@ def list_searches(paging: Paging) -> Response:
     )
 
 
-@router.get("/{search_id}", response_model=RoundResource)
+@router.get("/{search_id}", response_model=RoundResource, responses=_SLOW)
 async def current_round(rounds: Rounds, _owner: Owner, search_id: str) -> Response:
     """The round that awaits a choice."""
     return await rounds.current(search_id)
 
 
-@router.post("/{search_id}/choices", response_model=RoundResource)
+@router.post("/{search_id}/choices", response_model=RoundResource, responses=_SLOW)
 async def choose(
-    admitting: Admitting, rounds: Rounds, owner: Owner, search_id: str, choice: Choice
+    admitting: Admitting,
+    rounds: Rounds,
+    owner: Owner,
+    search_id: str,
+    choice: Annotated[Choice, Body(examples=_CHOICES)],
 ) -> Response:
     """Choose a candidate, and get the next round.
 
@@ -110,8 +117,14 @@ async def choose(
     return await rounds.current(search_id, choice.round + 1)
 
 
-@router.post("/{search_id}/back", response_model=RoundResource)
-async def go_back(db: Db, rounds: Rounds, _owner: Owner, search_id: str, back: Back) -> Response:
+@router.post("/{search_id}/back", response_model=RoundResource, responses=_SLOW)
+async def go_back(
+    db: Db,
+    rounds: Rounds,
+    _owner: Owner,
+    search_id: str,
+    back: Annotated[Back, Body(examples=[{"round": 1}])],
+) -> Response:
     """Show an earlier round again, under a new number. The choices made since no longer count."""
     await run_in_threadpool(_go_back, db, search_id, back.round)
     return await rounds.current(search_id)

@@ -17,6 +17,7 @@ from topline.api.ordering import order
 from topline.api.paging import Page, Paging
 from topline.api.rendered import rendered
 from topline.api.replies import already_has, json_reply, lasting
+from topline.api.schemas import UNCHANGED, as_file
 from topline.api.song_resource import (
     SongResource,
     finished_song,
@@ -33,6 +34,7 @@ from topline.store.songs import delete_song, songs
 
 router = APIRouter(prefix="/v1/songs", tags=["songs"])
 _OWNERS = [needs("songs")]
+_FILES = as_file(*(form.media_type for form in FORMATS.values()))
 _EXAMPLES = [{"seed": 7, "key": "A minor", "form": "verse:8 chorus:8", "range": "alto"}]
 
 
@@ -57,7 +59,7 @@ def list_songs(paging: Paging) -> Response:
     return paging.own(songs, song_resources)
 
 
-@router.get("/{song_id}.{ending}", response_class=Response)
+@router.get("/{song_id}.{ending}", response_class=Response, responses=_FILES | UNCHANGED)
 async def song_file(
     admitting: Admitting,
     waiter: Waiting,
@@ -81,7 +83,7 @@ async def song_file(
     return response
 
 
-@router.get("/{song_id}", response_model=SongResource)
+@router.get("/{song_id}", response_model=SongResource, responses=UNCHANGED)
 async def song(
     request: Request, db: Db, waiter: Waiting, patience: Patience, found: Found
 ) -> Response:

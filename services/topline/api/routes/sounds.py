@@ -2,17 +2,26 @@
 
 import json
 import zlib
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from fastapi import APIRouter, HTTPException, Response
+from pydantic import BaseModel
 
 from topline.api.admission import Admitting
 from topline.api.context import Db, Waiting
 from topline.api.rendered import rendered
+from topline.api.schemas import as_file
 from topline.music.arrange import LEARNED, parse_style
 from topline.music.arrange.styles import Drum
 
 router = APIRouter(prefix="/v1/sounds", tags=["playback"])
+
+
+class SoundFile(BaseModel):
+    url: str
+    pitches: list[int]
+    seconds: float
+    usual: bool
 
 
 class _Bank(NamedTuple):
@@ -34,18 +43,18 @@ _BANKS = {
 
 
 @router.get("/{style}")
-async def catalogue(db: Db, style: str) -> dict[str, list[dict[str, Any]]]:
+async def catalogue(db: Db, style: str) -> dict[str, list[SoundFile]]:
     """Each track's files. A file holds each of `pitches` in turn, for `seconds`."""
     style, font = parse_style(style), _font(db)
-    tracks: dict[str, list[dict[str, Any]]] = {}
+    tracks: dict[str, list[SoundFile]] = {}
     for name, (track, pitches, seconds, usual) in _banks(style).items():
         url = f"{router.prefix}/{style}/{name}.mp3?font={font}"
-        listed = {"url": url, "pitches": pitches, "seconds": seconds, "usual": usual}
+        listed = SoundFile(url=url, pitches=pitches, seconds=seconds, usual=usual)
         tracks.setdefault(track, []).append(listed)
     return tracks
 
 
-@router.get("/{style}/{name}.mp3", response_class=Response)
+@router.get("/{style}/{name}.mp3", response_class=Response, responses=as_file("audio/mpeg"))
 async def sound_file(admitting: Admitting, waiter: Waiting, style: str, name: str) -> Response:
     """Notes at velocity 100, each track 6 dB under its level in the mix."""
     if name not in _banks(parse_style(style)):

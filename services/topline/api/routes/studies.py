@@ -2,22 +2,25 @@
 
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, Path, Request, Response
+from fastapi import APIRouter, Body, Depends, Path, Request, Response
 from pydantic import Field
 
 from topline.api.context import Db, needs
-from topline.api.study_replies import REFUSING, reply
+from topline.api.replies import json_reply
+from topline.api.schemas import as_file, shaped
+from topline.api.study_replies import REFUSING
 from topline.music.request import Options
 from topline.store.database import Database
 from topline.store.studies import all_studies
 from topline.study import lifecycle
-from topline.study.design import MAX_FILE_BYTES, decode_file
 from topline.study.erasure import forget
 from topline.study.examples import EXAMPLES, example
-from topline.study.outlook import check
+from topline.study.file import MAX_FILE_BYTES, decode_file
+from topline.study.outlook import Outlook, check
 
 router = APIRouter(prefix="/v1/studies", tags=["studies"], dependencies=[needs("admin"), REFUSING])
 BODY_LIMITS = {"/v1/studies": MAX_FILE_BYTES}
+_SUMMARY = shaped(lifecycle.Summary)
 _TOML = {"application/toml": {"schema": {"type": "string"}, "example": example("models")}}
 _TAKES_A_FILE = {"requestBody": {"required": True, "content": _TOML}}
 
@@ -33,13 +36,15 @@ async def _study_file(request: Request) -> str:
 File = Annotated[str, Depends(_study_file)]
 
 
-@router.get("")
+@router.get("", response_model=shaped(list[lifecycle.Summary]))
 def list_studies(db: Db) -> Response:
     with db.read() as connection:
-        return reply([lifecycle.summary_of(connection, row) for row in all_studies(connection)])
+        return json_reply(
+            [lifecycle.summary_of(connection, row) for row in all_studies(connection)]
+        )
 
 
-@router.post("", status_code=201, openapi_extra=_TAKES_A_FILE)
+@router.post("", status_code=201, response_model=_SUMMARY, openapi_extra=_TAKES_A_FILE)
 def create_study(db: Db, file: File) -> Response:
     """Make a study from its file. It is `preparing` until its clips are made, then `ready`."""
     with db.read() as connection:
@@ -49,32 +54,32 @@ def create_study(db: Db, file: File) -> Response:
     return _summary(db, study_id, 201)
 
 
-@router.post("/check", openapi_extra=_TAKES_A_FILE)
+@router.post("/check", response_model=shaped(Outlook), openapi_extra=_TAKES_A_FILE)
 def check_study(db: Db, file: File) -> Response:
     """The power, the cost and any warnings. Nothing is stored."""
     with db.read() as connection:
-        return reply(check(connection, file, {}).outlook)
+        return json_reply(check(connection, file, {}).outlook)
 
 
-@router.get("/examples/{name}", response_class=Response)
+@router.get("/examples/{name}", response_class=Response, responses=as_file("application/toml"))
 def example_file(name: Annotated[str, Path(pattern=f"^({'|'.join(EXAMPLES)})$")]) -> Response:
     return Response(example(name), media_type="application/toml")
 
 
-@router.get("/{study_id}")
+@router.get("/{study_id}", response_model=_SUMMARY)
 def study(db: Db, study_id: str) -> Response:
     """Its state, its links and how many have taken part."""
     return _summary(db, study_id)
 
 
-@router.post("/{study_id}/open")
+@router.post("/{study_id}/open", response_model=_SUMMARY)
 def open_study(db: Db, study_id: str) -> Response:
     with db.write() as connection:
         lifecycle.open_study(connection, study_id)
     return _summary(db, study_id)
 
 
-@router.post("/{study_id}/close")
+@router.post("/{study_id}/close", response_model=_SUMMARY)
 def close_study(db: Db, study_id: str) -> Response:
     """Admit nobody new. Those who have begun may finish."""
     with db.write() as connection:
@@ -89,8 +94,10 @@ def delete_study(db: Db, study_id: str) -> None:
         lifecycle.delete_study(connection, study_id)
 
 
-@router.post("/{study_id}/forget")
-def forget_participant(db: Db, study_id: str, forgetting: Forgetting) -> Response:
+@router.post("/{study_id}/forget", response_model=_SUMMARY)
+def forget_participant(
+    db: Db, study_id: str, forgetting: Annotated[Forgetting, Body(examples=[{"participant": "p1"}])]
+) -> Response:
     """Delete all that is stored about one participant."""
     with db.write() as connection:
         forget(connection, study_id, forgetting.participant)
@@ -100,4 +107,4 @@ def forget_participant(db: Db, study_id: str, forgetting: Forgetting) -> Respons
 def _summary(db: Database, study_id: str, status: Literal[200, 201] = 200) -> Response:
     with db.read() as connection:
         summary = lifecycle.summary_of(connection, lifecycle.study_named(connection, study_id))
-    return reply(summary, status, Location=f"/v1/studies/{study_id}")
+    return json_reply(summary, status, Location=f"/v1/studies/{study_id}")

@@ -10,7 +10,9 @@ from starlette.concurrency import run_in_threadpool
 
 from topline.api.context import LONGEST_WAIT, Db, Waiting, needs
 from topline.api.downloads import download
-from topline.api.study_replies import PRIVATE, REFUSING
+from topline.api.replies import PRIVATE
+from topline.api.schemas import as_file
+from topline.api.study_replies import REFUSING
 from topline.store.database import Database
 from topline.store.studies import find_report
 from topline.study.design import parse_design
@@ -36,13 +38,13 @@ async def _current_report(db: Db, waiter: Waiting, study_id: str, pilot: Pilot =
 Report = Annotated[Row[Any], Depends(_current_report)]
 
 
-@router.get("/{study_id}/report.json")
+@router.get("/{study_id}/report.json", response_model=dict[str, Any])
 async def results(report: Report) -> Response:
     """Every number in the report. What the answers cannot tell is null."""
     return Response(report.results, headers=PRIVATE, media_type="application/json")
 
 
-@router.get("/{study_id}/report.html", response_class=Response)
+@router.get("/{study_id}/report.html", response_class=Response, responses=as_file("text/html"))
 def report_file(
     db: Db,
     study_id: str,
@@ -56,7 +58,7 @@ def report_file(
     return _file([html.encode()], "text/html", f"{title} report", "html")
 
 
-@router.get("/{study_id}/{table}.csv", response_class=Response)
+@router.get("/{study_id}/{table}.csv", response_class=Response, responses=as_file("text/csv"))
 def table_file(
     db: Db,
     study_id: str,

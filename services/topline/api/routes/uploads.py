@@ -11,6 +11,7 @@ from topline.api.admission import Creating, Ticket
 from topline.api.context import needs
 from topline.api.crowd import UPLOADS
 from topline.api.ordering import answer_with, new_song
+from topline.api.schemas import SONG
 from topline.api.song_resource import SongResource
 from topline.intake.limits import MAX_FILE_BYTES
 from topline.jobs.rows import enqueue
@@ -18,7 +19,12 @@ from topline.store.songs import add_songs
 
 router = APIRouter(prefix="/v1/songs", tags=["songs"], dependencies=[needs("songs")])
 BODY_LIMITS = {"/v1/songs/upload": MAX_FILE_BYTES}
-_FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+_FILE = {
+    "application/octet-stream": {
+        "schema": {"type": "string", "format": "binary"},
+        "example": json.dumps(SONG),
+    }
+}
 
 
 @router.post(

@@ -1,9 +1,9 @@
 """Work on a song that exists. Each result is a new song; the old one never changes."""
 
 import json
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Body, Response
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection
@@ -12,9 +12,10 @@ from starlette.concurrency import run_in_threadpool
 from topline.api.admission import Creating, Ticket
 from topline.api.context import Db, Patience, Waiting, needs
 from topline.api.ordering import answer_with, new_song, order, place
+from topline.api.schemas import SONG, SongDocument
 from topline.api.song_resource import SongResource, finished_song, song_row
-from topline.music.draft import check_source
-from topline.music.request import Continue, Harmonize, Options, Request, Rewrite, Score
+from topline.music.draft import check_source, needs_band
+from topline.music.request import Arrange, Continue, Harmonize, Options, Request, Rewrite, Score
 from topline.music.song import Song, song_from_dict, song_to_json
 from topline.store.database import Database
 from topline.store.songs import Status, add_finished_song
@@ -23,8 +24,12 @@ router = APIRouter(prefix="/v1", tags=["songs"])
 _OWNERS = [needs("songs")]
 
 
+def _example(**options: object) -> Any:
+    return Body(examples=[{"song": SONG, **options}])
+
+
 class _Source(Options):
-    song: str | dict[str, Any] = Field(exclude=True, description="A song's id, or a document.")
+    song: str | SongDocument = Field(exclude=True, description="A song's id, or a document.")
 
 
 class RewriteBody(Rewrite, _Source): ...
@@ -36,11 +41,14 @@ class ContinueBody(Continue, _Source): ...
 class HarmonizeBody(Harmonize, _Source): ...
 
 
+class ArrangeBody(Arrange, _Source): ...
+
+
 class ScoreBody(Score, _Source): ...
 
 
 class EditBody(Options):
-    song: dict[str, Any]
+    song: SongDocument
     parent: str | None = Field(None, description="The id of the song that was edited.")
 
 
@@ -54,27 +62,45 @@ class ScoreResource(BaseModel):
 
 
 @router.post("/songs/rewrite", status_code=202, response_model=SongResource, dependencies=_OWNERS)
-async def rewrite(creating: Creating, body: RewriteBody) -> Response:
+async def rewrite(
+    creating: Creating, body: Annotated[RewriteBody, _example(bars="2", seed=7)]
+) -> Response:
     """A new melody over the same chords and form, in all bars or some."""
     return await order(creating, body, *await _source(creating.db, body, body.song))
 
 
 @router.post("/songs/continue", status_code=202, response_model=SongResource, dependencies=_OWNERS)
-async def continue_(creating: Creating, body: ContinueBody) -> Response:
+async def continue_(
+    creating: Creating, body: Annotated[ContinueBody, _example(form="chorus:4")]
+) -> Response:
     """A whole song that starts with the given one."""
     return await order(creating, body, *await _source(creating.db, body, body.song))
 
 
 @router.post("/songs/harmonize", status_code=202, response_model=SongResource, dependencies=_OWNERS)
-async def harmonize(creating: Creating, body: HarmonizeBody) -> Response:
+async def harmonize(creating: Creating, body: Annotated[HarmonizeBody, _example()]) -> Response:
     """The same melody with new chords."""
     return await order(creating, body, *await _source(creating.db, body, body.song))
 
 
+@router.post("/songs/arrange", status_code=202, response_model=SongResource, dependencies=_OWNERS)
+async def arrange(creating: Creating, body: Annotated[ArrangeBody, _example(seed=7)]) -> Response:
+    """The same song in the `learned` style, with bass, keys and a counter-melody written for it."""
+    return await order(creating, body, *await _source(creating.db, body, body.song))
+
+
 @router.post("/songs/edit", status_code=201, response_model=SongResource, dependencies=_OWNERS)
-async def edit(creating: Creating, body: EditBody) -> Response:
-    """Store a document as it is, so that it has a link and can be fetched in every format."""
+async def edit(creating: Creating, body: Annotated[EditBody, _example()]) -> Response:
+    """Store a document, so that it has a link and can be fetched in every format.
+
+    A `learned` band that the edit has outdated is mended first, and the answer is then that of
+    `/v1/songs/arrange`.
+    """
     song = await run_in_threadpool(song_from_dict, body.song)
+    if await run_in_threadpool(needs_band, song):
+        if body.parent:
+            await run_in_threadpool(finished_song, creating.db, body.parent)
+        return await order(creating, Arrange(), song, body.parent or None)
 
     def store(connection: Connection, ticket: Ticket) -> None:
         parent = song_row(connection, body.parent).id if body.parent else None
@@ -85,7 +111,9 @@ async def edit(creating: Creating, body: EditBody) -> Response:
 
 
 @router.post("/scores", status_code=202, response_model=ScoreResource, dependencies=_OWNERS)
-async def score(creating: Creating, body: ScoreBody) -> Response:
+async def score(
+    creating: Creating, body: Annotated[ScoreBody, _example(model="topline")]
+) -> Response:
     """How surprising a model finds the sung notes, in nats."""
     score_id = await place(creating, body, *await _source(creating.db, body, body.song))
     result = await run_in_threadpool(_score, creating.db, score_id)
