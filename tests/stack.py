@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import TextIO
 
 import psycopg
 import redis
@@ -125,9 +126,15 @@ def with_settings(environment: Environment) -> Environment:
 
 
 @contextmanager
-def topline(environment: Environment, *arguments: str) -> Iterator[subprocess.Popen[str]]:
+def topline(
+    environment: Environment, *arguments: str, log: TextIO | None = None
+) -> Iterator[subprocess.Popen[str]]:
     process = subprocess.Popen(
-        [TOPLINE, *arguments], env=with_settings(environment), stdout=subprocess.PIPE, text=True
+        [TOPLINE, *arguments],
+        env=with_settings(environment),
+        stdout=subprocess.PIPE,
+        stderr=log,
+        text=True,
     )
     with ended(process):
         yield process
@@ -136,13 +143,19 @@ def topline(environment: Environment, *arguments: str) -> Iterator[subprocess.Po
 class Stack(ExitStack):
     """`topline serve`, and with a broker the sweeper and the named workers, each a process."""
 
-    def __init__(self, environment: Environment, workers: tuple[str, ...] = (), port: int = 0):
+    def __init__(
+        self,
+        environment: Environment,
+        workers: tuple[str, ...] = (),
+        port: int = 0,
+        log: TextIO | None = None,
+    ):
         super().__init__()
-        self.environment = environment
+        self.environment, self._log = environment, log
         self.api = self.start("serve", "--port", str(port))
         self.workers = {name: self.start("worker", name) for name in workers}
         if "TOPLINE_BROKER_URL" in environment:
-            self.start("sweeper")
+            self.sweeper = self.start("sweeper")
         assert self.api.stdout
         announced = re.search(r"http://\S+", self.api.stdout.readline())
         if not announced:
@@ -151,4 +164,4 @@ class Stack(ExitStack):
         self.url = announced[0]
 
     def start(self, *arguments: str) -> subprocess.Popen[str]:
-        return self.enter_context(topline(self.environment, *arguments))
+        return self.enter_context(topline(self.environment, *arguments, log=self._log))
