@@ -174,6 +174,15 @@ def test_no_significant_difference_is_not_yet_equivalence(value, se, verdict):
     assert judge([estimate], 0, 0.05, 0.05)[0].verdict == verdict
 
 
+def test_a_share_is_equivalent_just_when_its_inner_interval_is_within_the_margin():
+    yes = np.arange(24) % 4 > 0
+    estimate = share(yes, Clusters(np.arange(24) // 6, np.arange(24) % 5), 0.05)
+    [finding] = judge([estimate], 0.5, 0.1, 0.05)
+    assert estimate.low < finding.inner_low < finding.inner_high < estimate.high < 1
+    [edge] = judge([estimate], 0.5, finding.inner_high - 0.5, 0.05)
+    assert edge.p_equivalence == approx(0.05)
+
+
 def test_the_papers_own_tests_match_scipy():
     table = np.array([[68.0, 32], [78, 25]])
     ours, theirs = classical.independence(table), stats.chi2_contingency(table, correction=False)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import NDArray
 from scipy.special import ndtri, stdtr, stdtrit
 
@@ -38,6 +39,20 @@ class Estimate(Struct, frozen=True):
     low: float = nan
     high: float = nan
     p: float = nan  # two-sided: against one half for a share, otherwise against 0
+    worth: float | None = None  # of a share: the number of independent answers that it equals
+
+    def error_at(self, truth: float) -> float:
+        """The standard error, were this the true value."""
+        return sqrt(truth * (1 - truth) / self.worth) if self.worth else self.se
+
+    def interval(self, alpha: float) -> tuple[float, float]:
+        """The true values that a test at level `alpha` keeps. For a share this is Wilson's."""
+        value, t = self.value, float(stdtrit(self.df, 1 - alpha / 2))
+        if not self.worth:
+            return value - t * self.se, value + t * self.se
+        pull = t**2 / self.worth
+        centre, reach = value + pull / 2, sqrt(pull * (value * (1 - value) + pull / 4))
+        return max((centre - reach) / (1 + pull), 0), min((centre + reach) / (1 + pull), 1)
 
 
 def influence_on_share(yes: Mask, among: Mask) -> Floats:
@@ -62,7 +77,8 @@ def correlation_root(influences: Sequence[Floats], clusters: Clusters) -> Floats
     (by_rater, by_song, by_both), _ = _covariances(influences, clusters)
     sizes, directions = np.linalg.eigh(by_rater + by_song - by_both)
     root: Floats = directions * np.sqrt(sizes.clip(_NO_SPREAD))
-    return root / np.linalg.norm(root, axis=1, keepdims=True)
+    root /= np.linalg.norm(root, axis=1, keepdims=True)
+    return root
 
 
 def _covariances(influences: Sequence[Floats], clusters: Clusters) -> tuple[list[Floats], int]:
@@ -80,9 +96,13 @@ def _covariances(influences: Sequence[Floats], clusters: Clusters) -> tuple[list
 def t_estimate(n: int, value: float, se: float, df: float, alpha: float) -> Estimate:
     if not se > 0:
         return Estimate(n, float(value))
-    reach = float(stdtrit(df, 1 - alpha / 2) * se)
-    p = float(2 * stdtr(df, -abs(value) / se))
-    return Estimate(n, float(value), float(se), df, float(value - reach), float(value + reach), p)
+    return _tested(Estimate(n, float(value), float(se), df), 0, alpha)
+
+
+def _tested(estimate: Estimate, null: float, alpha: float) -> Estimate:
+    low, high = estimate.interval(alpha)
+    p = float(2 * stdtr(estimate.df, -abs(estimate.value - null) / estimate.error_at(null)))
+    return replace(estimate, low=low, high=high, p=p)
 
 
 def share(yes: Mask, clusters: Clusters, alpha: float) -> Estimate:
@@ -95,11 +115,7 @@ def share(yes: Mask, clusters: Clusters, alpha: float) -> Estimate:
     if not df:
         return Estimate(n, value)
     worth = min(value * (1 - value) / se**2, n) or df + 1
-    pull = float(stdtrit(df, 1 - alpha / 2)) ** 2 / worth
-    reach = sqrt(pull * (value * (1 - value) + pull / 4))
-    low, high = ((value + pull / 2 + sign * reach) / (1 + pull) for sign in (-1, 1))
-    p = float(2 * stdtr(df, -abs(2 * value - 1) * sqrt(worth)))
-    return Estimate(n, value, se, df, max(low, 0), min(high, 1), p)
+    return _tested(Estimate(n, value, se, df, worth=worth), 0.5, alpha)
 
 
 def difference(yes: Mask, first: Mask, second: Mask, clusters: Clusters, alpha: float) -> Estimate:

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 from msgspec import Struct
-from scipy.special import ndtri, stdtr, stdtrit
+from scipy.special import ndtri, stdtr
 
 from topline.study.statistics.clustered import Estimate, Floats
 
@@ -62,7 +62,8 @@ def judge(
     raw = [estimate.p for estimate in family]
     by_holm = holm(raw)
     adjusted = by_holm if root is None else max_t(raw, root)
-    equivalent = holm([stdtr(e.df, (abs(e.value - null) - margin) / e.se) for e in family])
+    outside = [(abs(e.value - null) - margin) / e.error_at(null + margin) for e in family]
+    equivalent = holm([stdtr(e.df, t) for e, t in zip(family, outside, strict=True)])
     findings = []
     for estimate, p_holm, p, p_equivalence in zip(
         family, by_holm, adjusted, equivalent, strict=True
@@ -72,7 +73,6 @@ def judge(
             verdict = "different, within the margin" if p < alpha else "indistinguishable"
         else:
             verdict = "different" if p < alpha else "inconclusive"
-        reach = float(stdtrit(estimate.df, 1 - alpha)) * estimate.se
-        low, high = estimate.value - reach, estimate.value + reach
+        low, high = estimate.interval(2 * alpha)
         findings.append(Finding(estimate, p_holm, p, low, high, p_equivalence, verdict))
     return findings
