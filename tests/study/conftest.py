@@ -45,8 +45,7 @@ def sqlite(home, migrated):
 @pytest.fixture(scope="session")
 def http(migrated):
     """One app for all tests, since building it is slow. `Host` gives it each test's database."""
-    visitor = {"client": ("203.0.113.8", 1), "headers": {"X-Forwarded-For": "203.0.113.9"}}
-    with TestClient(create_app(migrated), base_url="http://127.0.0.1", **visitor) as client:
+    with TestClient(create_app(migrated), "http://127.0.0.1", client=("203.0.113.8", 1)) as client:
         yield client
 
 

@@ -2,8 +2,9 @@ import pytest
 
 from benchmarks.study_crowd import study_file
 from topline.errors import InputError
-from topline.study.design import MAX_FILE_BYTES, decode_file, parse_design
+from topline.study.design import parse_design
 from topline.study.examples import EXAMPLES, example
+from topline.study.file import MAX_FILE_BYTES, decode_file
 from topline.study.report.tool import wording_of
 
 TURING = example("turing")
@@ -56,6 +57,7 @@ def test_what_can_mean_only_one_thing_is_understood(old, clean, typed):
         ('recruiter = "link"', "signed_links = true", "need recruiter"),
         ("margin = 0.10", "margin = 10", "analysis.margin"),
         ("seconds = 20", 'backing = "polka"', "clips.backing.*not a style"),
+        ("seconds = 20", 'backing = "Learned"', "clips.backing.*another style"),
         ('design = "turing"', 'design = "tool"', "tool: this table is missing"),
     ],
 )

@@ -39,6 +39,7 @@ def test_the_game_is_hidden_until_songs_are_cleared_and_plays_only_those(db, htt
         sound, guess = http.get(dealt["sound"]), f"/v1/game/rounds/{dealt['id']}/guess"
         truth = http.post(guess, json={"human": True}).json()
         assert http.post(guess, json={"human": False}).json() == truth
+        del sound.headers["x-request-id"]  # drawn before the route runs
         heard[sound.content] = truth["human"], truth["credit"], tuple(sound.headers.items())
         right += truth["correct"]
     assert sorted(said[:2] for said in heard.values()) == [(False, "topline"), (True, "free")]

@@ -186,12 +186,11 @@ def test_nothing_that_the_browser_receives_tells_the_source(host, design):
                     screen | {"questions": sorted(map(json.dumps, screen["questions"]))},
                     sort_keys=True,
                 )
-            headers = [
-                item
-                for item in reply.headers.items()
-                if isinstance(body, int) or item[0] != "content-length"
-            ]
-            seen.setdefault(reply.url.path, set()).add((body, tuple(headers)))
+            headers = dict(reply.headers)
+            del headers["x-request-id"]  # drawn before the route runs
+            if not isinstance(body, int):
+                del headers["content-length"]
+            seen.setdefault(reply.url.path, set()).add((body, tuple(headers.items())))
     assert len(sounds) >= 20
     assert all(len(replies) == 1 for replies in seen.values())
     assert len({len(sound) for sound in sounds}) == 1

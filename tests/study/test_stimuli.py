@@ -17,7 +17,7 @@ from topline.store.clips import clips
 from topline.store.corpora import add_songs
 from topline.store.models import add_model
 from topline.store.shipped import Card, Model
-from topline.store.songs import fail_song, finish_songs
+from topline.store.songs import end_songs, finish_songs
 from topline.study import lifecycle, tasks
 from topline.study.design import Clips, System
 from topline.study.outlook import check
@@ -148,8 +148,7 @@ def test_a_song_that_a_model_fails_on_is_left_out_for_all(learnt, failures, stat
         study_id = lifecycle.create(connection, LEARNT, check(connection, LEARNT, {}))
         orders = [job.subject for job in claim(connection, "melody", 99, "lease", 60)]
         complete(connection, "lease")
-        for order in orders[:failures]:
-            fail_song(connection, order, "no luck")
+        end_songs(connection, orders[:failures], "failed", "no luck")
         finish_songs(connection, {order: tune(order) for order in orders[failures:]})
     while work_batch(learnt, tasks.stages(learnt)[1]):
         pass

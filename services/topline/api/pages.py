@@ -1,9 +1,8 @@
 """Serving a page. Templates escape every value, and the policy runs no script but our files."""
 
-from pathlib import Path
-
 from fastapi.responses import HTMLResponse
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from topline.templates import templates_beside
 
 POLICY = "; ".join(
     (
@@ -20,13 +19,7 @@ POLICY = "; ".join(
         "trusted-types 'none'",
     )
 )
-_TEMPLATES = Environment(
-    loader=FileSystemLoader(Path(__file__).with_name("templates")),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_TEMPLATES = templates_beside(__file__)
 
 
 def page(template: str, status: int = 200, **values: object) -> HTMLResponse:

@@ -1,18 +1,12 @@
-"""What the routes of studies and of the game share: private replies, and statuses for refusals."""
+"""What the routes of studies and of the game share: sounds, and statuses for refusals."""
 
 from collections.abc import AsyncIterator
 from math import ceil
 
-import msgspec
 from fastapi import Depends, HTTPException, Response
 
+from topline.api.replies import PRIVATE
 from topline.study import refusals
-
-PRIVATE = {"Cache-Control": "no-store"}
-
-
-def reply(content: object, status: int = 200, **headers: str) -> Response:
-    return Response(msgspec.json.encode(content), status, PRIVATE | headers, "application/json")
 
 
 def sound(audio: bytes) -> Response:

@@ -1,70 +1,21 @@
 """The study file: everything that is decided before the first participant arrives."""
 
-import io
-import re
-import tomllib
 from functools import lru_cache
 from itertools import combinations
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
+from pydantic import Field, model_validator
 
 from topline.errors import InputError, quoted
-from topline.music.arrange import parse_style
-from topline.music.pitch import plain
 from topline.music.request import Chords, KeyName, Options, Seed, parse_options
 from topline.music.song import Part
+from topline.study.fields import KEYWORD, Address, Backing, Folder, Line, Name, Prose, Splits
+from topline.study.file import read_toml
 
-MAX_FILE_BYTES = 64 << 10
-_SLIPS = {
-    r"^\s*```": "remove the code fence",
-    r"[^\S \t]": "retype its no-break spaces as plain ones",
-    r"=\s*[\u2018-\u201f]": 'use straight quotes, as in "text"',
-    r"^\s*folder.*\\": "write the path with / in place of \\",
-    r"=\s*\d+[,%]": "write a number plainly, as in 1000 or 0.05",
-    r"=\s*(True|False|TRUE|FALSE|[Yy]es|[Nn]o)\b": "write true or false",
-    r"=\s*[^\W\d]": 'put text in quotes, as in "text"',
-}
 Kind = Literal["turing", "paired", "tool"]
 Factor = Literal[
     "enjoyment", "exploration", "expressiveness", "immersion", "results", "collaboration"
 ]
-
-
-def _tidy(word: object) -> object:
-    return plain(word).lower().removesuffix(".") if isinstance(word, str) else word
-
-
-def _backing(text: str) -> str:
-    return "none" if _tidy(text) == "none" else parse_style(text)
-
-
-def _splits(given: object) -> object:
-    return [_tidy(split) for split in (given if isinstance(given, list) else [given])]
-
-
-def _path(path: object) -> object:
-    """Within double quotes, TOML reads the `\\t` of a Windows path as a tab."""
-    if isinstance(path, str) and re.search(r"[\b\t\n\f\r]", path):
-        raise ValueError("write the path with / in place of \\")
-    return path.replace("\\", "/") if isinstance(path, str) else path
-
-
-def _digits(name: object) -> object:
-    """A code or a name may be all digits, and then is easily left without quotes."""
-    return str(name) if type(name) is int else name
-
-
-def _text(longest: int) -> StringConstraints:
-    return StringConstraints(
-        strip_whitespace=True, min_length=1, max_length=longest, pattern=r"^[^\x00]*$"
-    )
-
-
-Name = Annotated[str, _text(100), BeforeValidator(_digits)]
-Line = Annotated[str, _text(500)]
-Prose = Annotated[str, _text(20_000)]
-Address = Annotated[str, _text(500), StringConstraints(pattern=r"^https?://[^\s\x00]+$")]
 
 
 class System(Options):
@@ -73,16 +24,9 @@ class System(Options):
     name: Name
     model: Name | None = None
     corpus: Name | None = None
-    folder: Annotated[Line, BeforeValidator(_path)] | None = None
+    folder: Folder | None = None
     human: bool = False
-    splits: (
-        Annotated[
-            list[Literal["train", "validation", "test"]],
-            Field(min_length=1),
-            BeforeValidator(_splits),
-        ]
-        | None
-    ) = None
+    splits: Splits | None = None
     temperature: float = Field(default=1.0, ge=0.1, le=2)
 
     @model_validator(mode="after")
@@ -104,8 +48,8 @@ class Clips(Options):
     songs: int = Field(default=100, ge=2, le=1000)
     seconds: float = Field(default=20, ge=2, le=60)
     matched: bool = True
-    part: Annotated[Part, BeforeValidator(_tidy)] | None = None
-    backing: Annotated[str, AfterValidator(_backing)] = "plain"
+    part: Annotated[Part, KEYWORD] | None = None
+    backing: Backing = "plain"
 
 
 class Codes(Options):
@@ -117,7 +61,7 @@ class Codes(Options):
 
 
 class Recruiting(Options):
-    recruiter: Annotated[Literal["link", "prolific", "other"], BeforeValidator(_tidy)] = "link"
+    recruiter: Annotated[Literal["link", "prolific", "other"], KEYWORD] = "link"
     id_parameter: Name = "id"
     submission_parameter: Name | None = None
     codes: Codes = Codes()
@@ -182,7 +126,7 @@ class Rehearsal(Options):
 
 class Design(Options):
     title: Name
-    design: Annotated[Kind, BeforeValidator(_tidy)]
+    design: Annotated[Kind, KEYWORD]
     participants: int = Field(ge=2, le=100_000)  # usable finishers
     trials: int = Field(default=12, ge=1, le=100)
     seed: Seed = 1
@@ -212,35 +156,12 @@ class Design(Options):
 
 @lru_cache(maxsize=64)
 def parse_design(text: str) -> Design:
-    try:
-        document = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError("file", f"this is not TOML: {error}{_culprit(text, error)}") from None
-    design = parse_options(Design, document)
+    design = parse_options(Design, read_toml(text))
     if design.design == "tool":
         _check_tool(design)
     else:
         _check_listening(design)
     return design
-
-
-def decode_file(content: bytes) -> str:
-    if len(content) > MAX_FILE_BYTES:
-        raise InputError("file", f"it is over the limit of {MAX_FILE_BYTES >> 10} kB")
-    text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", "replace").read()
-    # A browser that read the file for the admin page has already put in these marks.
-    if "\N{REPLACEMENT CHARACTER}" in text:
-        raise InputError("file", "it is not in UTF-8, as TOML must be; save it so")
-    return text
-
-
-def _culprit(text: str, error: Exception) -> str:
-    """The line that tomllib names, with the mend if the slip is a usual one."""
-    if not (place := re.search(r"at line (\d+)", str(error))):
-        return ""
-    line = text.split("\n")[int(place[1]) - 1]
-    mends = [mend for slip, mend in _SLIPS.items() if re.search(slip, line)]
-    return f" in {'; '.join([quoted(line), *mends[:1]])}"
 
 
 def _check_tool(design: Design) -> None:

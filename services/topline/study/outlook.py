@@ -80,15 +80,21 @@ def outlook_of(design: Design, songs: int, warnings: list[str]) -> Outlook:
             *warnings,
             f"An effect of {100 * fixed.effect:g} points would be missed "
             f"{1 - chances.to_find_effect:.0%} of the time. Add "
-            + ("participants." if design.tool else "songs or participants, or drop a system."),
+            + ("participants." if design.tool else "songs or participants."),
         ]
     paid, minutes = ceil(people / (1 - LOSS)), _minutes(design)
     cost = round(paid * minutes / 60 * pay.hourly_pay * (1 + pay.fee), 2)
+    largest = 0.5 if design.design == "paired" else 1
+    smallest = (
+        f"one of {100 * chances.smallest_effect:.1f}"
+        if chances.smallest_effect < largest
+        else "none"
+    )
     lines = {
         "Time": f"about {minutes:.0f} minutes for each participant",
         "Cost": f"about {cost:,.0f} {pay.currency}, for {paid:,} paid people, with fees",
         "Power": f"{_chance(chances.to_find_effect)} to find an effect of {100 * fixed.effect:g} "
-        f"points; 80% for one of {100 * chances.smallest_effect:.1f}",
+        f"points; 80% for {smallest}",
         "Equivalence": f"{_chance(chances.to_show_equivalence)} to rule out an effect of "
         f"{100 * fixed.margin:g} points, if there is none",
     }

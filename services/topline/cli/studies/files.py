@@ -9,8 +9,9 @@ from sqlalchemy import Connection, Row
 
 from topline.errors import InputError
 from topline.files import write_whole
-from topline.study.design import MAX_FILE_BYTES, decode_file, parse_design
+from topline.study.design import parse_design
 from topline.study.exports import export_table, public_tables
+from topline.study.file import MAX_FILE_BYTES, decode_file
 from topline.study.report.editions import as_one_file
 from topline.study.report.making import make_report
 from topline.study.stimuli.casting import Named

@@ -52,13 +52,15 @@ def make_clips(db: Database, set_id: str, with_models: bool) -> None:
         workers = ("structure", "melody", "study") if with_models else ("study",)
         return [stage for worker in workers for stage in stages_of(worker, db)]
 
-    if not db.settings.embedded:
+    with db.read() as connection:
+        done, total = clip_progress(connection, set_id)
+    if done < total and not db.settings.embedded:
         click.echo("Waiting for the structure, melody and study workers.", err=True)
-    with tqdm(unit="clip", leave=False, disable=None) as bar:
+    with tqdm(total=total, unit="clip", leave=False, disable=None) as bar:
         while True:
             with db.read() as connection:
                 clip_set = find_clip_set(connection, set_id)
-                done, bar.total = clip_progress(connection, set_id)
+                done, _ = clip_progress(connection, set_id)
             bar.update(done - bar.n)
             if not clip_set or clip_set.error:
                 raise InputError("clips", clip_set.error if clip_set else "they have been deleted")

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable
 from math import ceil, floor, isfinite, log10
-from pathlib import Path
-
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from topline.study.design import Design
 from topline.study.exclusions import counted, rules
 from topline.study.report.results import Results
 from topline.study.statistics.clustered import Estimate
+from topline.templates import templates_beside
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -30,13 +28,7 @@ def ticks(estimates: Iterable[Estimate], *shown: float) -> list[float]:
     return [step * n for n in range(first, max(ceil(max(values) / step), first + 1) + 1)]
 
 
-_TEMPLATES = Environment(
-    loader=FileSystemLoader(Path(__file__).with_name("templates")),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_TEMPLATES = templates_beside(__file__)
 _TEMPLATES.filters.update(counted=counted, number=number, p_value=p_value, ticks=ticks)
 _TEMPLATES.tests.update(known=isfinite)
 
