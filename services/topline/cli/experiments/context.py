@@ -7,8 +7,15 @@ import numpy as np
 
 from topline.cli.experiments.lab.estimates import percent, ratio
 from topline.cli.experiments.lab.figures import curve, panels
-from topline.cli.experiments.lab.frame import Outcome, Setting
-from topline.cli.experiments.lab.measures import COPIED, QUOTED, Row, copying, likelihood, totals
+from topline.cli.experiments.lab.frame import Outcome, Setting, table
+from topline.cli.experiments.lab.measures import (
+    COPIED,
+    QUOTED,
+    Measures,
+    copying,
+    likelihood,
+    totals,
+)
 from topline.cli.experiments.lab.runs import Songs, WordRun, paper_songs, word_models
 from topline.cli.experiments.lab.samples import Versions, as_written, examples, rewritten
 from topline.melody.sixteenths import BAR_SLOTS
@@ -23,7 +30,7 @@ _LEAP, _RHYTHM = "Leap over a barline, semitones", "Onsets as two bars before, %
 
 def run(setting: Setting) -> Outcome:
     songs, epochs = paper_songs(setting), (1, 3) if setting.quick else (10, 40)
-    rows: dict[tuple[str, int], Row] = {}
+    rows: dict[tuple[str, int], Measures] = {}
     early = {}
     for name, bars in _LENGTHS.items():
         models = word_models(setting, songs, WordRun(bars, _BARS_A_BATCH // bars), epochs[-1])
@@ -32,10 +39,10 @@ def run(setting: Setting) -> Outcome:
             model = models[epoch]
             rows[name, epoch] = (
                 _continuity(rewritten(model, songs.test))
-                | copying(rewritten(model, songs.train), songs.index)
+                | copying(rewritten(model, songs.train), songs.copies)
                 | likelihood(model, songs.test)
             )
-    human = _continuity(as_written(songs.test)) | copying(as_written(songs.test), songs.index)
+    human = _continuity(as_written(songs.test)) | copying(as_written(songs.test), songs.copies)
 
     measures = _LEAP, _RHYTHM, QUOTED, COPIED
     figure, axes = panels(*measures)
@@ -45,18 +52,19 @@ def run(setting: Setting) -> Outcome:
             curve(panel, list(_LENGTHS), points, f"epoch {epoch}")
         panel.axhline(human[measure].value, color="grey", ls="--", label="test songs")
     axes[-1].legend(frameon=False)
-    table = [{"Context": f"{name}, epoch {epoch}", **row} for (name, epoch), row in rows.items()]
+    named = {f"{name}, epoch {epoch}": row for (name, epoch), row in rows.items()}
+    sparsity = {name: _sparsity(songs, bars) for name, bars in _LENGTHS.items()}
     return Outcome(
         {
-            "Continuity and copying": [*table, {"Context": "The test songs", **human}],
-            "Sparsity": [{"Context": name, **_sparsity(songs, n)} for name, n in _LENGTHS.items()],
+            "Continuity and copying": table("Context", named | {"The test songs": human}),
+            "Sparsity": table("Context", sparsity),
         },
         figure,
-        examples(early, songs.index),
+        examples(early, songs.copies),
     )
 
 
-def _continuity(versions: Versions) -> Row:
+def _continuity(versions: Versions) -> Measures:
     """Whether the line joins up, and whether its rhythm has a theme that returns."""
 
     def count(song: Song) -> Sequence[float]:
@@ -69,7 +77,7 @@ def _continuity(versions: Versions) -> Row:
     return {_LEAP: ratio(semitones, barlines), _RHYTHM: percent(rhythm, takes)}
 
 
-def _sparsity(songs: Songs, bars: int) -> Row:
+def _sparsity(songs: Songs, bars: int) -> Measures:
     """Where only one song has a condition, all that the model can learn for it is that song."""
     sung_by: defaultdict[tuple[int, Pair], set[int]] = defaultdict(set)
     for place, song in enumerate(songs.train):

@@ -9,11 +9,11 @@ from matplotlib.figure import Figure
 from msgspec.structs import replace
 
 from topline.cli.experiments.lab.figures import curve, panels
-from topline.cli.experiments.lab.frame import Outcome, Setting
+from topline.cli.experiments.lab.frame import Outcome, Setting, table
 from topline.cli.experiments.lab.measures import (
     BEYOND_CHANCE,
     IN_SCALE,
-    Row,
+    Measures,
     copying,
     density,
     sameness_across_songs,
@@ -57,21 +57,21 @@ def run(setting: Setting) -> Outcome:
     rows = {f"GAN, epoch {best}": by_epoch[best]} | rivals
     return Outcome(
         {
-            "The GAN at its best on validation": [{"System": k, **row} for k, row in rows.items()],
-            "The GAN by epoch": [{"Epoch": epoch, **row} for epoch, row in by_epoch.items()],
+            "The GAN at its best on validation": table("System", rows),
+            "The GAN by epoch": table("Epoch", by_epoch),
         },
         _figure(by_epoch, rivals, models[best], songs.train),
-        examples({"gan": models[best], "word-lstm": words}, songs.index),
+        examples({"gan": models[best], "word-lstm": words}, songs.copies),
     )
 
 
-def _of_model(model: MelodyModel, songs: Songs) -> Row:
+def _of_model(model: MelodyModel, songs: Songs) -> Measures:
     many = rewritten(model, songs.train)
     figures = _measured(rewritten(model, songs.test), [takes[0] for takes in many])
-    return figures | copying(many, songs.index)
+    return figures | copying(many, songs.copies)
 
 
-def _measured(held_out: Versions, many: list[Song]) -> Row:
+def _measured(held_out: Versions, many: list[Song]) -> Measures:
     """Collapse is taken over the training songs' chords, since too few test songs share any."""
     return tuning(held_out) | {_SAME: sameness_across_songs(many)} | density(held_out)
 
@@ -91,7 +91,10 @@ def _through_images(song: Song) -> Song:
 
 
 def _figure(
-    by_epoch: Mapping[int, Row], rivals: Mapping[str, Row], model: MelodyModel, songs: list[Song]
+    by_epoch: Mapping[int, Measures],
+    rivals: Mapping[str, Measures],
+    model: MelodyModel,
+    songs: list[Song],
 ) -> Figure:
     shown = {
         IN_SCALE: "Notes in scale, %",

@@ -6,8 +6,8 @@ import numpy as np
 
 from topline.cli.experiments.lab.estimates import percent, ratio
 from topline.cli.experiments.lab.figures import curve, panels
-from topline.cli.experiments.lab.frame import Outcome, Setting
-from topline.cli.experiments.lab.measures import NATS, Row, density, totals
+from topline.cli.experiments.lab.frame import Outcome, Setting, table
+from topline.cli.experiments.lab.measures import NATS, Measures, density, totals
 from topline.cli.experiments.lab.runs import RANGE, WordRun, paper_songs, word_models
 from topline.cli.experiments.lab.samples import as_written, examples, rewritten
 from topline.melody.word_lstm.sentences import training_sentences
@@ -25,7 +25,7 @@ def run(setting: Setting) -> Outcome:
     models = {name: word_models(setting, songs, run, epochs)[epochs] for name, run in runs.items()}
 
     scores = {name: np.array([m.score(s) for s in songs.test]).T for name, m in models.items()}
-    rows: dict[str, Row] = {}
+    rows: dict[str, Measures] = {}
     for name, model in models.items():
         notes, nats, *_ = scores[name]
         versions = rewritten(model, songs.test)
@@ -48,9 +48,9 @@ def run(setting: Setting) -> Outcome:
     axes[0].set_ylim(0)
     axes[0].legend(frameon=False)
     return Outcome(
-        {f"After {epochs} epochs": [{"μ": name, **row} for name, row in rows.items()]},
+        {f"After {epochs} epochs": table("μ", rows)},
         figure,
-        examples({f"mu-{name}": models[name] for name in ("0.0001", "1")}, songs.index),
+        examples({f"mu-{name}": models[name] for name in ("0.0001", "1")}, songs.copies),
     )
 
 

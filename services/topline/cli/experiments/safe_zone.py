@@ -6,9 +6,9 @@ from matplotlib.figure import Figure
 
 from topline.cli.experiments.lab import measures
 from topline.cli.experiments.lab.figures import curve, panels
-from topline.cli.experiments.lab.frame import Outcome, Setting
+from topline.cli.experiments.lab.frame import Outcome, Setting, table
 from topline.cli.experiments.lab.measures import (
-    Row,
+    Measures,
     copying,
     density,
     likelihood,
@@ -32,49 +32,43 @@ def run(setting: Setting) -> Outcome:
         for batch, models in runs.items()
     }
     real = as_written(songs.test)
-    human = tuning(real) | density(real) | copying(real, songs.index)
+    human = tuning(real) | density(real) | copying(real, songs.copies)
 
     cures = {"None": by_epoch[16][last], f"Stop at epoch {zone[1]}": by_epoch[16][zone[1]]}
     heard = {f"epoch-{epoch}": runs[1][epoch] for epoch in dict.fromkeys((1, zone[1], last))}
-    for weight in (10,) if setting.quick else (1, 10, 100):
+    for weight in (10,) if setting.quick else (10, 100):
         model = word_models(setting, songs, WordRun(copy_weight=weight), last)[last]
         cures[f"The paper's loss, weight {weight}"] = _measured(model, songs)
         heard |= {"copy-loss": model} if weight == 10 else {}
     guarded = runs[16][last]
-    guarded.copies = songs.index
+    guarded.copies = songs.copies
     cures["The copy guard"] = _measured(guarded, songs)
 
     tables = {
-        f"By epoch, in batches of {batch}": [
-            *({"Epoch": epoch, **row} for epoch, row in rows.items()),
-            {"Epoch": "The test songs", **human},
-        ]
+        f"By epoch, in batches of {batch}": table("Epoch", rows | {"The test songs": human})
         for batch, rows in by_epoch.items()
     }
-    tables["Notes that two takes of a song share, %"] = [
-        {"Takes from": name, **row} for name, row in _variety(runs[1], zone, songs).items()
-    ]
-    tables[f"Cures for copying, at epoch {last} in batches of 16"] = [
-        {"Cure": name, **row} for name, row in cures.items()
-    ]
-    return Outcome(tables, _figure(by_epoch, human), examples(heard, songs.index))
+    variety = _variety(runs[1], zone, songs)
+    tables["Notes that two takes of a song share, %"] = table("Takes from", variety)
+    tables[f"Cures for copying, at epoch {last} in batches of 16"] = table("Cure", cures)
+    return Outcome(tables, _figure(by_epoch, human), examples(heard, songs.copies))
 
 
-def _measured(model: MelodyModel, songs: Songs) -> Row:
+def _measured(model: MelodyModel, songs: Songs) -> Measures:
     """Tuning is taken over chords that are new to the model; copying where it is likeliest."""
     held_out = rewritten(model, songs.test)
     return (
         tuning(held_out)
         | density(held_out)
-        | copying(rewritten(model, songs.train), songs.index)
+        | copying(rewritten(model, songs.train), songs.copies)
         | likelihood(model, songs.test)
     )
 
 
 def _variety(
     models: Mapping[int, MelodyModel], epochs: tuple[int, ...], songs: Songs
-) -> dict[str, Row]:
-    rows: dict[str, Row] = {}
+) -> dict[str, Measures]:
+    rows: dict[str, Measures] = {}
     for temperature in _TEMPERATURES:
         versions = {f"Epoch {e}": rewritten(models[e], songs.test, temperature) for e in epochs}
         # A different take from each, so that no two share their random draws.
@@ -87,7 +81,7 @@ def _variety(
     return rows
 
 
-def _figure(by_epoch: Mapping[int, Mapping[int, Row]], human: Row) -> Figure:
+def _figure(by_epoch: Mapping[int, Mapping[int, Measures]], human: Measures) -> Figure:
     shown = {
         measures.IN_SCALE: "Notes in scale, %",
         measures.BEYOND_CHANCE: "On the chord, in points beyond chance",

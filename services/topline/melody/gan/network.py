@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from topline.melody.gan.images import PITCHES, STEPS
 from topline.melody.word_lstm.conditions import Conditioned
 
-NOISE = 32
+NOISE = 100
 _COARSE = STEPS // 8  # steps, where the image is smallest
 
 
@@ -32,8 +32,7 @@ class Generator(nn.Module):
 
     def forward(self, noise: Tensor, two_hot: Tensor) -> Tensor:
         """(images, PITCHES, STEPS), from 0 to 1."""
-        # Scaled, the two set bits weigh as much as all the noise.
-        images: Tensor = self.layers(torch.cat([noise, two_hot * (NOISE / 2) ** 0.5], 1))
+        images: Tensor = self.layers(torch.cat([noise, two_hot], 1))
         return images
 
 

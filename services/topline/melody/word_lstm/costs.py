@@ -38,7 +38,7 @@ class _WordCosts(torch.autograd.Function):
 
 def word_costs(logits: Tensor, following: Tensor, outside: Tensor) -> tuple[Tensor, Tensor]:
     """For each row, the nats of the word that follows, and the range cost C = Σ W P."""
-    nats, range_costs = _WordCosts.apply(logits, following, outside)
+    nats, range_costs = _WordCosts.apply(logits, following, outside)  # type: ignore[no-untyped-call]
     return nats, range_costs
 
 

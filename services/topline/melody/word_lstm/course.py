@@ -1,4 +1,4 @@
-"""How the paper's network is taught: cross-entropy, plus the range cost of its Algorithm 1."""
+"""How the paper's network is taught: in batches of sentences, at the costs in `costs`."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial

@@ -1,4 +1,4 @@
-"""Writing every two bars of many songs at once.
+"""Writing every window of many songs at once.
 
 All sentences move through the bars together: at each sixteenth, those whose last word starts there
 take one step. Only words that start later can follow, and they are one slice of the vocabulary,

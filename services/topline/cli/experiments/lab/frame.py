@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from matplotlib.figure import Figure
@@ -47,6 +47,11 @@ class Outcome(NamedTuple):
     tables: Mapping[str, Sequence[Row]]  # by title
     figure: Figure
     songs: Mapping[str, Song | bytes]  # by file stem; bytes are a MIDI file
+
+
+def table(heading: str, rows: Mapping[Any, Row]) -> list[Row]:
+    """The rows, each with its name in a first column."""
+    return [{heading: name, **row} for name, row in rows.items()]
 
 
 def write(outcome: Outcome, folder: Path) -> None:

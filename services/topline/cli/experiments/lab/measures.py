@@ -16,7 +16,7 @@ from topline.music.guard import COPY_RUN, SHORTEST_RUN, CopyIndex
 from topline.music.metrics import NoteTable, between, likeness, note_table
 from topline.music.song import SIXTEENTH, Song, single_line
 
-Row = dict[str, Estimate]
+Measures = dict[str, Estimate]
 _WHITE_KEYS = (0, 2, 4, 5, 7, 9, 11)
 IN_SCALE, ON_CHORD, BEYOND_CHANCE = "In scale, %", "On the chord, %", "Beyond chance, points"
 QUOTED, COPIED = (f"In a copy of {run} notes, %" for run in (SHORTEST_RUN, COPY_RUN))
@@ -28,18 +28,18 @@ def totals(count: Callable[[Song], Sequence[float]], versions: Versions) -> NDAr
     return np.array([np.sum([count(song) for song in own], 0) for own in versions], float).T
 
 
-def likelihood(model: MelodyModel, songs: Sequence[Song]) -> Row:
+def likelihood(model: MelodyModel, songs: Sequence[Song]) -> Measures:
     notes, nats, *_ = np.array([model.score(song) for song in songs]).T
     return {NATS: ratio(nats, notes)}
 
 
-def density(versions: Versions) -> Row:
+def density(versions: Versions) -> Measures:
     """Falling silent is a way round any penalty on notes."""
     notes, bars = totals(lambda song: (len(single_line(song.melody)), song.bars), versions)
     return {DENSITY: ratio(notes, bars)}
 
 
-def tuning(versions: Versions) -> Row:
+def tuning(versions: Versions) -> Measures:
     """Chance is the share on the chord if each note fell under any of its song's chords."""
 
     def count(song: Song) -> Sequence[float]:
@@ -58,7 +58,7 @@ def tuning(versions: Versions) -> Row:
     }
 
 
-def copying(versions: Versions, index: CopyIndex) -> Row:
+def copying(versions: Versions, index: CopyIndex) -> Measures:
     """The share of notes within a run that a training song has too, as the copy guard sees it."""
 
     def count(song: Song) -> Sequence[float]:

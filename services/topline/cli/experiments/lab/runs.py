@@ -25,7 +25,7 @@ class Songs(NamedTuple):
     train: list[Song]
     validation: list[Song]
     test: list[Song]
-    index: CopyIndex  # of the training songs alone
+    copies: CopyIndex  # of the training songs alone
 
     @property
     def identity(self) -> object:
