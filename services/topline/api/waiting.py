@@ -26,9 +26,10 @@ class Waiter:
 
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._waiting: dict[asyncio.Future[None], _Wait] = {}
+        self._waiting: dict[asyncio.Future[bool], _Wait] = {}
         self._joined = asyncio.Event()
         self._watcher: asyncio.Task[None] | None = None
+        self._closed = False
 
     def __len__(self) -> int:
         return len(self._waiting)
@@ -41,8 +42,15 @@ class Waiter:
         """Wait until a worker takes `subject` up or, if it is `held`, lets it go."""
         return await self._wait(subject, (held,), seconds)
 
+    def close(self) -> None:
+        """End every wait, now and from now on, as if its time had run out."""
+        self._closed = True
+        for done in self._waiting:
+            if not done.done():
+                done.set_result(False)
+
     async def _wait(self, subject: str, while_held: Collection[bool], seconds: float) -> bool:
-        if seconds <= 0 or len(self) >= _MOST_WAITING:
+        if seconds <= 0 or self._closed or len(self) >= _MOST_WAITING:
             return False
         loop = asyncio.get_running_loop()
         done = loop.create_future()
@@ -52,7 +60,7 @@ class Waiter:
             self._watcher = asyncio.create_task(self._watch())
         try:
             await asyncio.wait([done], timeout=seconds)
-            return done.done()
+            return done.done() and done.result()
         finally:
             del self._waiting[done]
 
@@ -67,7 +75,7 @@ class Waiter:
                 )
                 for done, wait in asked.items():
                     if held.get(wait.subject) not in wait.while_held and not done.done():
-                        done.set_result(None)
+                        done.set_result(True)
             now = asyncio.get_running_loop().time()
             youngest = now - max((wait.since for wait in self._waiting.values()), default=now)
             with contextlib.suppress(TimeoutError):

@@ -26,7 +26,7 @@ WORKERS = list(_TASKS)
 
 def database(announcing: bool = False) -> "Database":
     """The configured database, up to date. Without announcing, the sweeper finds new jobs."""
-    from sqlalchemy.exc import OperationalError
+    from sqlalchemy.exc import DatabaseError
 
     from topline.settings import load_settings
     from topline.store.database import open_database
@@ -34,7 +34,7 @@ def database(announcing: bool = False) -> "Database":
     settings = load_settings()
     try:
         db = open_database(settings)
-    except OperationalError as error:
+    except DatabaseError as error:
         raise InputError("database", f"it cannot be opened: {error.orig}") from None
     if announcing:
         from topline.jobs.broker import Announcer

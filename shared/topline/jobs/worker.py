@@ -3,6 +3,7 @@
 import faulthandler
 import logging
 import threading
+import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,7 +14,17 @@ from topline.jobs.broker import LOOK, celery_app
 from topline.jobs.stage import Stage, work_batch
 from topline.store.database import Database
 
+_STOPPING = threading.Event()
+_AT_WORK: list[threading.Lock] = []  # one for each worker in this process
 log = logging.getLogger(__name__)
+
+
+def stop_threads(seconds: float) -> None:
+    """Give workers that run as threads this long to store their batches. They claim no more."""
+    _STOPPING.set()
+    deadline = time.monotonic() + seconds
+    for at_work in _AT_WORK:
+        at_work.acquire(timeout=max(0, deadline - time.monotonic()))
 
 
 def run_worker(db: Database, stages: Sequence[Stage[Any]], timeout: float = 0) -> None:
@@ -25,14 +36,16 @@ def run_worker(db: Database, stages: Sequence[Stage[Any]], timeout: float = 0) -
     # Each thread needs an app of its own: with a shared one, only the last queue is consumed.
     app = celery_app(db.settings)
     app.set_current()
+    _AT_WORK.append(at_work := threading.Lock())
 
     def work(stage: Stage[Any]) -> bool:
-        if state.should_stop is not None:
+        if state.should_stop is not None or _STOPPING.is_set():
             return False
         if timeout:
             faulthandler.dump_traceback_later(timeout, exit=True)
         try:
-            return work_batch(db, stage)
+            with at_work:
+                return work_batch(db, stage)
         finally:
             if timeout:
                 faulthandler.cancel_dump_traceback_later()

@@ -1,5 +1,6 @@
 import contextlib
 import os
+import signal
 
 import click
 
@@ -10,17 +11,28 @@ from topline.errors import InputError
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 @click.option("--host", default="127.0.0.1", show_default=True)
-def command(port: int, host: str) -> None:
+@click.option(
+    "--drain",
+    type=click.IntRange(0, 3600),
+    default=0,
+    metavar="SECONDS",
+    help="On SIGTERM, fail /readyz and serve on for this long, so that a balancer can turn away.",
+)
+def command(port: int, host: str, drain: int) -> None:
     """Serve the studio and the API.
 
     The workers run in this process too, unless TOPLINE_BROKER_URL is set.
     """
+    # Uvicorn raises the signal again once it has drained.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     import socket
 
     import uvicorn
 
     from topline.api.app import create_app
     from topline.api.gate import LOOPBACK
+    from topline.api.server import DrainingServer
+    from topline.jobs.worker import stop_threads
     from topline.logs import start_logging
     from topline.settings import load_settings
 
@@ -45,10 +57,13 @@ def command(port: int, host: str) -> None:
         access_log=False,
         proxy_headers=bool(proxies),
         forwarded_allow_ips=proxies,
+        timeout_lame_duck=drain,
         timeout_graceful_shutdown=10,
     )
     with contextlib.suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run([listener])
+        DrainingServer(config).run([listener])
     if db.settings.embedded:
+        with contextlib.suppress(KeyboardInterrupt):
+            stop_threads(5)
         # Python's shutdown aborts if a worker thread is inside torch. Its jobs are safe as rows.
         os._exit(0)
