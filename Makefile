@@ -8,7 +8,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 COMPILED := $(shell grep -rlE --include='*.py' '^from (numba|topline.melody.kernel)' shared services)
 
-.PHONY: run test lint test-browser study-rehearsal bench train experiments lock
+.PHONY: run test lint test-browser study-rehearsal chaos bench train experiments lock
 
 run: .venv/compiled
 	$(BIN)/topline serve --port $(PORT)
@@ -27,6 +27,9 @@ test-browser: .venv/dev .venv/compiled .venv/pages
 
 study-rehearsal: .venv/dev .venv/compiled
 	$(BIN)/python -m benchmarks.study_rehearsal
+
+chaos: .venv/dev .venv/compiled
+	$(BIN)/python -m benchmarks.chaos
 
 bench: .venv/dev .venv/compiled
 	$(BIN)/python -m benchmarks $(ONLY)
