@@ -1,6 +1,7 @@
 """A dress rehearsal: `python -m benchmarks.study_rehearsal [PARTICIPANTS [AT_ONCE]]`.
 
 Scripted participants take a Turing test through the HTTP API, on Postgres and Redis on loopback.
+The server has an admin secret and the default limits, and each script poses as its own address.
 Some drop out, reload, submit twice or click carelessly, and the API is killed once. Then, as a
 recruiter would, replacements are sent until every place is filled. The scripts tell the stand-in
 tunes apart by their hashes, and answer with a planted effect: they are not listeners.
@@ -9,6 +10,7 @@ tunes apart by their hashes, and answer with a planted effect: they are not list
 import csv
 import io
 import json
+import secrets
 import sys
 import tempfile
 import time
@@ -61,9 +63,12 @@ def rehearse(people: int, at_once: int) -> Iterator[Figure]:
         study_id = open_study(db, study_file("turing", 3, f"participants = {people}{SETTINGS}"))
         environment = {"TOPLINE_HOME": home, "TOPLINE_DATABASE_URL": url}
         environment["TOPLINE_BROKER_URL"] = running.enter_context(redis_server())
+        secret = environment["TOPLINE_ADMIN_SECRET"] = secrets.token_hex(16)
+        environment |= {"TOPLINE_TRUSTED_PROXIES": "127.0.0.1", "TOPLINE_LOG_LEVEL": "WARNING"}
         stack = running.enter_context(Stack(environment, ("study",), port))
         address = f"{stack.url}/v1/studies/{study_id}"
         admin = running.enter_context(httpx.Client(base_url=address, timeout=120))
+        admin.headers["Authorization"] = f"Bearer {secret}"
         chances, scripts = _planted(_table(admin, "clips")), list[Script]()
         right_answers()
 

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException
+from ipaddress import ip_address
 from math import exp
 from random import Random
 from typing import Any
@@ -15,6 +16,7 @@ from topline.store.schema import new_id
 from topline.study.statistics.power import SPREAD
 
 CODE = "REHEARSED"
+_ADDRESSES = ip_address("198.18.0.1")  # kept for benchmarks; they stand only in a header
 _API = "/v1/participation"
 _DROPS_OUT, _CARELESS = 0.08, 0.08  # of participants
 _RELOADS, _SUBMITS_TWICE = 0.02, 0.02  # of steps
@@ -26,6 +28,7 @@ class Script:
     def __init__(self, port: int, study: str, number: int, log_odds: dict[str, float]) -> None:
         self.port, self.study, self.log_odds = port, study, log_odds
         self.name, self.random = f"script{number}", Random(number)
+        self.address = str(_ADDRESSES + number)
         self.careless = self.random.random() < _CARELESS
         self.has_habit = self.random.random() < 0.5  # if careless: always the first option
         self.leaning = self.random.gauss(0, SPREAD)
@@ -90,6 +93,7 @@ class Script:
     def _ask(self, url: str, body: object = None, twin: HTTPConnection | None = None) -> bytes:
         """Try until the server answers. With a twin, two copies are in flight at once."""
         headers = {"Content-Type": "application/json", "X-Participant-Token": self.token}
+        headers["X-Forwarded-For"] = self.address
         method, content = ("GET", None) if body is None else ("POST", json.dumps(body).encode())
         lines = [self.line, twin] if twin else [self.line]
         deadline = time.monotonic() + _PATIENCE
