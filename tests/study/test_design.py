@@ -20,6 +20,7 @@ def test_an_example_reads_the_same_when_saved_on_windows(name):
     ("old", "clean", "typed"),
     [
         ("\n", "\n", "\r"),
+        ('"pop909-structure"', '"caf\u00e9"', '"cafe\u0301"'),
         ('"turing"', '"turing"', '"\uff34uring."'),
         ("human = true", 'human = true\nsplits = ["test"]', 'human = true\nsplits = "Test"'),
         ('recruiter = "link"', 'codes.completed = "1234"', "codes.completed = 1234"),

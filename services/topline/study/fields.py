@@ -1,6 +1,7 @@
 """The kinds of value in a study file, each taken as people type it."""
 
 import re
+import unicodedata
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
@@ -31,9 +32,9 @@ def _path(path: object) -> object:
     return path.replace("\\", "/") if isinstance(path, str) else path
 
 
-def _digits(name: object) -> object:
-    """A code or a name may be all digits, and then is easily left without quotes."""
-    return str(name) if type(name) is int else name
+def _name(name: object) -> object:
+    """One of all digits is easily left without quotes, and macOS writes accents apart."""
+    return unicodedata.normalize("NFC", str(name)) if type(name) in (int, str) else name
 
 
 def _text(longest: int) -> StringConstraints:
@@ -43,7 +44,7 @@ def _text(longest: int) -> StringConstraints:
 
 
 KEYWORD = BeforeValidator(_tidy)
-Name = Annotated[str, _text(100), BeforeValidator(_digits)]
+Name = Annotated[str, _text(100), BeforeValidator(_name)]
 Line = Annotated[str, _text(500)]
 Prose = Annotated[str, _text(20_000)]
 Address = Annotated[str, _text(500), StringConstraints(pattern=r"^https?://[^\s\x00]+$")]
