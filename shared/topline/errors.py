@@ -20,3 +20,7 @@ def quoted(text: object) -> str:
     """A user's text, made short and single-line for a message."""
     shown = str(text)
     return repr(shown if len(shown) <= 40 else shown[:39] + "…")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

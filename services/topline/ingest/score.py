@@ -100,7 +100,3 @@ class Score:
         self.harmonies = [h._replace(start=h.start + ticks) for h in self.harmonies]
         self.markers = [m._replace(start=m.start and m.start + ticks) for m in self.markers]
         self.double_bars = [start + ticks for start in self.double_bars]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

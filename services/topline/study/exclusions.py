@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from statistics import median
 from typing import NamedTuple
 
+from topline.errors import counted
 from topline.study.design import Design
 from topline.study.questions import SILENT
 from topline.study.steps import Given, Step
@@ -15,10 +16,6 @@ class Answer(NamedTuple):
     step: Step
     given: Given
     seconds: float  # beyond the time needed to listen
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def rules(design: Design) -> dict[str, str]:

@@ -4,8 +4,9 @@ from math import ceil, gcd
 
 import numpy as np
 
+from topline.errors import counted
 from topline.ingest.analysis.grid import beat_offset, snap_starts
-from topline.ingest.score import END, START, Notes, Score, counted, in_order
+from topline.ingest.score import END, START, Notes, Score, in_order
 from topline.intake.limits import check_bars
 from topline.music.song import BEAT
 

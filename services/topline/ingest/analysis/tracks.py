@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from topline.errors import InputError
+from topline.errors import InputError, counted
 from topline.ingest.analysis.chords import spelled_chords
 from topline.ingest.analysis.grid import written_ends
 from topline.ingest.analysis.melody import Melody, find_melody
-from topline.ingest.score import END, NO_NOTES, START, Score, counted, in_order
+from topline.ingest.score import END, NO_NOTES, START, Score, in_order
 
 _CHORD_TRACK = re.compile(r"chord|akkord|accords?\b|和弦|コード|аккорд", re.IGNORECASE)
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from topline.errors import counted
 from topline.ingest.readers.channels import Channels
 from topline.ingest.readers.midi_text import Words, words_in
 from topline.ingest.readers.smf import META, Chunk, Metas, read_smf
@@ -17,7 +18,6 @@ from topline.ingest.score import (
     Score,
     Signature,
     Track,
-    counted,
     in_order,
 )
 from topline.intake.limits import check_bars

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from topline.errors import InputError, quoted
+from topline.errors import InputError, counted, quoted
 from topline.ingest.readers.measures import Measure, PartReader
 from topline.ingest.readers.playing import play
 from topline.ingest.readers.repeats import playing_order
-from topline.ingest.score import Score, counted
+from topline.ingest.score import Score
 from topline.intake.archive import open_archive, unpack
 from topline.intake.limits import MAX_XML_TAGS, check_bars, check_notes, check_tracks
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from math import ceil, floor, isfinite, log10
 
+from topline.errors import counted
 from topline.study.design import Design
-from topline.study.exclusions import counted, rules
+from topline.study.exclusions import rules
 from topline.study.report.results import Results
 from topline.study.statistics.clustered import Estimate
 from topline.templates import templates_beside
