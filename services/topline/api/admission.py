@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Annotated, NamedTuple
 
 from fastapi import Depends, Header, Request
@@ -11,12 +10,14 @@ from sqlalchemy import Connection
 from starlette.concurrency import run_in_threadpool
 
 from topline.api.callers import Caller
-from topline.api.context import Calling, Db, Patience, Waiting
+from topline.api.context import Patience
 from topline.api.crowd import Crowd, Line
 from topline.api.problems import too_many
+from topline.api.waiting import Waiter
 from topline.errors import InputError
 from topline.jobs.rows import INTERACTIVE
 from topline.store.allowances import Allowance
+from topline.store.database import Database
 from topline.store.receipts import take_receipt
 from topline.store.schema import new_id
 
@@ -39,11 +40,11 @@ def quota_of(caller: Caller) -> Allowance | None:
     return Allowance(f"jobs {caller.client}", caller.limits.jobs_per_day or _FOR_LINKS, _DAY)
 
 
-@dataclass
 class _Admitting:
-    request: Request
-    db: Db
-    caller: Calling
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.db: Database = request.app.state.db
+        self.caller: Caller = request.state.caller
 
     @contextmanager
     def room(
@@ -71,14 +72,11 @@ class _Admitting:
             raise
 
 
-@dataclass
 class _Creating(_Admitting):
-    waiter: Waiting
-    patience: Patience
-    idempotency_key: Annotated[
-        str | None,
-        Header(max_length=200, description="Send a fresh UUID; a retry with it makes nothing new."),
-    ] = None
+    def __init__(self, request: Request, patience: float, idempotency_key: str | None) -> None:
+        super().__init__(request)
+        self.waiter: Waiter = request.app.state.waiter
+        self.patience, self.idempotency_key = patience, idempotency_key
 
     async def create(
         self,
@@ -105,5 +103,21 @@ class _Creating(_Admitting):
         return await run_in_threadpool(once)
 
 
-Admitting = Annotated[_Admitting, Depends()]
-Creating = Annotated[_Creating, Depends()]
+# FastAPI would build a class in a thread, which costs more than all that these do.
+async def _admitting(request: Request) -> _Admitting:
+    return _Admitting(request)
+
+
+async def _creating(
+    request: Request,
+    patience: Patience,
+    idempotency_key: Annotated[
+        str | None,
+        Header(max_length=200, description="Send a fresh UUID; a retry with it makes nothing new."),
+    ] = None,
+) -> _Creating:
+    return _Creating(request, patience, idempotency_key)
+
+
+Admitting = Annotated[_Admitting, Depends(_admitting)]
+Creating = Annotated[_Creating, Depends(_creating)]

@@ -15,6 +15,7 @@ from topline.api.problems import OUTAGES, outage, refusal, too_many
 from topline.store.allowances import Allowance
 from topline.store.database import Database
 
+PARTICIPATION = "/v1/participation"
 _MINUTE = 60
 _HANDFULS = 50  # in a minute's allowance
 
@@ -50,9 +51,7 @@ class Doorman:
         paying = caller or visitor(self.db.settings, request)
         if paying.limits:
             # A participant is not held up by what else is done from the same address.
-            meter = (
-                "answers" if request.scope["path"].startswith("/v1/participation") else "requests"
-            )
+            meter = "answers" if request.scope["path"].startswith(PARTICIPATION) else "requests"
             size = paying.limits.requests_per_minute
             await self._count(Allowance(f"{meter} {paying.client}", size, _MINUTE))
         if not caller:

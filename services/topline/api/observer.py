@@ -10,6 +10,7 @@ from prometheus_client import CollectorRegistry, Counter, Histogram
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from topline.api.doorman import PARTICIPATION
 from topline.api.problems import problem
 from topline.jobs.totals import SECONDS
 from topline.logs import request_id
@@ -68,6 +69,7 @@ class Observer:
         self._requests.labels(method, route, status).inc()
         self._seconds.labels(route).observe(seconds)
         level = logging.DEBUG if route.startswith(_ROUTINE) else logging.INFO
-        caller = scope.get("state", {}).get("caller")
+        # The times of a participant's requests would tie an address to the answers.
+        caller = None if route.startswith(PARTICIPATION) else scope.get("state", {}).get("caller")
         facts = {"method": method, "route": route, "status": status, "seconds": round(seconds, 4)}
         log.log(level, "request", extra=facts | {"client": caller and caller.client})

@@ -3,6 +3,7 @@
 import logging
 import socket
 import threading
+import time
 
 from celery import Celery
 
@@ -10,6 +11,7 @@ from topline.settings import Settings
 
 LOOK = "topline.look"  # the only task; its argument is the queue to look at
 _MOST_UNREAD = 16  # messages in a queue; more would only fill Redis while the workers are busy
+_RESTING = 0.05  # seconds before a queue that was found so full is looked at again
 _PROBING = {"TCP_KEEPIDLE": 10, "TCP_KEEPINTVL": 5, "TCP_KEEPCNT": 3}  # not every system has all
 _REDIS = {
     "socket_timeout": 1,
@@ -64,13 +66,24 @@ class Announcer:
             self._changed.notify()
 
     def _publish(self) -> None:
+        resting: dict[str, float] = {}  # until when
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._queues)
-                queue = self._queues.pop()
-            try:
-                with self._app.producer_or_acquire() as producer:
-                    if producer.channel.queue_declare(queue).message_count < _MOST_UNREAD:
-                        self._app.send_task(LOOK, (queue,), queue=queue, producer=producer)
-            except Exception as error:  # each broker has its own errors, and none is fatal here
-                log.warning("could not announce %s: %s", queue, error)
+                while not (
+                    due := [q for q in self._queues if resting.get(q, 0) <= time.monotonic()]
+                ):
+                    self._changed.wait(_RESTING if self._queues else None)
+                self._queues.difference_update(due)
+            for queue in due:
+                if not self._sent(queue):
+                    resting[queue] = time.monotonic() + _RESTING
+
+    def _sent(self, queue: str) -> bool:
+        try:
+            with self._app.producer_or_acquire() as producer:
+                if producer.channel.queue_declare(queue).message_count < _MOST_UNREAD:
+                    self._app.send_task(LOOK, (queue,), queue=queue, producer=producer)
+                    return True
+        except Exception as error:  # each broker has its own errors, and none is fatal here
+            log.warning("could not announce %s: %s", queue, error)
+        return False

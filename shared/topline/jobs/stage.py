@@ -21,6 +21,7 @@ from topline.store.schema import new_id
 
 MOST_ATTEMPTS = 4  # the first may be in a batch; the rest are alone
 _LOOKING_UP = 0.04  # seconds of bulk work between looks for someone who waits
+_GATHERING = 0.1  # seconds for which bulk jobs that trickle in may gather into a batch
 Result = TypeVar("Result")
 log = logging.getLogger(__name__)
 
@@ -84,6 +85,8 @@ def work_batch(db: Database, stage: Stage[Any], lowest: int = BULK) -> bool:
             log.exception("a batch of %d on %s failed", len(jobs), stage.queue, extra=alone)
             with ending("retried") as connection:
                 rows.release(connection, lease)
+    if jobs[0].priority == BULK and jobs[0].attempts == 1 and len(jobs) < stage.batch:
+        time.sleep(max(0, began + _GATHERING - time.monotonic()))
     return True
 
 
