@@ -17,13 +17,9 @@ from topline.music.song import Part, Song
 _ROW_BARS = 16
 # Pixels.
 _LEFT, _WIDTH, _RIGHT, _TITLE, _LINE, _GAP, _TALLEST = 44, 1536, 20, 52, 19, 14, 180
-_INK, _FAINT, _BARLINE, _BEAT_LINE, _BLACK_KEY = (
-    "#1f2430",
-    "#6b7280",
-    "#aab0bb",
-    "#e6e8ec",
-    "#f4f5f7",
-)
+_TEXT, _TIGHT_TEXT, _PITCH_TEXT, _TITLE_TEXT = 13, 9, 11, 22
+_INK, _FAINT = "#1f2430", "#6b7280"
+_BARLINE, _BEAT_LINE, _BLACK_KEY = "#aab0bb", "#e6e8ec", "#f4f5f7"
 _COLOURS: dict[Part, str] = {
     "intro": "#6b7280",
     "verse": "#2563b0",
@@ -115,11 +111,11 @@ class _Page:
             for row in self.rows[first - 1 : last]
         ]
 
-    def _write(self, text: str, x: int, y: int, colour: str, room: int, size: int = 13) -> int:
+    def _write(self, text: str, x: int, y: int, colour: str, room: int, size: int = _TEXT) -> int:
         """Write text, smaller or cut short if `room` demands it, and return where it ends."""
         mask = _lettering(text, size)
-        if mask.width > room and size == 13:
-            mask, y = _lettering(text, 9), y + 3
+        if mask.width > room and size == _TEXT:
+            mask, y = _lettering(text, _TIGHT_TEXT), y + 3
         mask = mask.crop((0, 0, max(0, min(mask.width, room)), mask.height))
         self.pen.bitmap((x, y), mask, colour)
         return x + mask.width
@@ -128,7 +124,7 @@ class _Page:
         song, title = self.song, printable(self.song.title)
         minutes, seconds = divmod(round(song.seconds), 60)
         facts = f"{song.key} · {song.meter} · ♩ = {song.tempo:g} · {minutes}:{seconds:02}"
-        x = self._write(title, _LEFT, 12, _INK, _WIDTH - 320, 22) + 16 if title else _LEFT
+        x = self._write(title, _LEFT, 12, _INK, _WIDTH - 320, _TITLE_TEXT) + 16 if title else _LEFT
         self._write(facts, x, 20, _FAINT, 300)
 
     def draw_grid(self, row: _Row) -> None:
@@ -139,7 +135,9 @@ class _Page:
             if pitch % 12 in (1, 3, 6, 8, 10):
                 self.pen.rectangle((_LEFT, y, right, y + self.lane - 1), _BLACK_KEY)
             elif pitch % 12 == 0:
-                self._write(pitch_name(pitch), 20, y + self.lane // 2 - 6, _FAINT, _LEFT, 11)
+                self._write(
+                    pitch_name(pitch), 20, y + self.lane // 2 - 6, _FAINT, _LEFT, _PITCH_TEXT
+                )
         for bar in range(row.start, row.end, self.bar):
             for beat in beats(self.song.meter):
                 x = self._x(row, bar + beat.start)

@@ -2,8 +2,6 @@ from pathlib import Path
 
 import click
 
-_SOURCES = ("pop909", "pop909-structure")
-
 
 @click.group()
 def command() -> None:
@@ -18,7 +16,7 @@ def train(data: Path, epochs: int | None, out: Path) -> None:
     """Write the band's weights and card to OUT. DATA holds pop909 and pop909-structure."""
     from topline.errors import InputError
     from topline.ingest.datasets import DATASETS, LABEL_SETS
-    from topline.ingest.datasets.pop909_tracks import arranged_songs
+    from topline.ingest.datasets.pop909_tracks import SOURCES, arranged_songs
     from topline.melody.band.card import ship_band
     from topline.melody.band.recipe import EPOCHS, trained
 
@@ -31,7 +29,7 @@ def train(data: Path, epochs: int | None, out: Path) -> None:
     network, exams = trained(songs, validation, epochs=epochs or EPOCHS)
     card = ship_band(
         network,
-        {d.name: d.credit for d in (*LABEL_SETS, *DATASETS.values()) if d.name in _SOURCES},
+        {d.name: d.credit for d in (*LABEL_SETS, *DATASETS.values()) if d.name in SOURCES},
         out,
         songs=len(songs),
         validation_songs=len(validation),

@@ -15,7 +15,7 @@ from topline.cli.experiments.lab.estimates import Estimate, percent, ratio
 from topline.cli.experiments.lab.figures import bars, panels
 from topline.cli.experiments.lab.frame import Outcome, Row, Setting
 from topline.cli.writer import write_songs
-from topline.ingest.datasets.pop909_tracks import arranged_songs
+from topline.ingest.datasets.pop909_tracks import SOURCES, arranged_songs
 from topline.melody.band.arranger import AS_LEARNT, TEMPERATURES, Arranger, shipped_arranger
 from topline.melody.band.card import shipped_band
 from topline.melody.band.recipe import EPOCHS, trained
@@ -35,16 +35,17 @@ _DRAWS = 2000
 
 
 def run(setting: Setting) -> Outcome:
-    setting.dataset("pop909"), setting.dataset("pop909-structure")
+    for source in SOURCES:
+        setting.dataset(source)
     splits: tuple[Split, ...] = "train", "validation", "test"
     songs, validation, test = (
         list(islice(arranged_songs(setting.data, split), 6 if setting.quick else None))
         for split in splits
     )
     epochs, word_epochs, takes = (2, 2, 1) if setting.quick else (EPOCHS, _WORD_EPOCHS, 3)
-    name = hashlib.sha256(repr((songs, epochs, word_epochs)).encode()).hexdigest()[:12]
+    run_id = hashlib.sha256(repr((songs, epochs, word_epochs)).encode()).hexdigest()[:12]
     weights = setting.folder.with_name("weights")
-    apart, exams = trained(songs, validation, True, epochs, weights / f"band-{name}.safetensors")
+    apart, exams = trained(songs, validation, True, epochs, weights / f"band-{run_id}.safetensors")
     card, together = shipped_band()
 
     # The last song is the example, whose melody and chords are Topline's own.
@@ -52,7 +53,7 @@ def run(setting: Setting) -> Outcome:
     bare = [replace(song, band=UNSET) for song in test] * takes + [example]
     orders = [(song, seed) for seed, song in enumerate(bare)]
     written = {
-        _PAPER: word_band(songs, validation, bare, word_epochs, weights / f"word-band-{name}"),
+        _PAPER: word_band(songs, validation, bare, word_epochs, weights / f"word-band-{run_id}"),
         f"{_APART}, untempered": Arranger(apart.arrays(), "apart", AS_LEARNT, apart=True).arrange(
             orders
         ),
@@ -62,24 +63,16 @@ def run(setting: Setting) -> Outcome:
     }
     bands = {_PEOPLE: test} | {name: own[:-1] for name, own in written.items()}
     tallies = {name: _by_song(own, len(test)) for name, own in bands.items()}
-    clashes = {name: _clashes(name, own, tallies[_PEOPLE]) for name, own in tallies.items()}
     copies = CopyIndex.of(single_line(notes) for song in songs for notes in _tunes(song))
-    tables = {
-        f"Clashes in {len(test)} test songs, % of pairs": list(clashes.values()),
+    nats = {_PEOPLE: "", _APART: min(exams), _TOGETHER: min(card.training["validation_by_epoch"])}
+    tables: dict[str, list[Row]] = {
+        f"Clashes in {len(test)} test songs, % of pairs": [
+            _clashes(name, own, tallies[_PEOPLE]) for name, own in tallies.items()
+        ],
         "Density in sung sections": [_density(name, own) for name, own in tallies.items()],
         "Learning and copying": [
-            {"Band": _PEOPLE, "Counter copied, %": _copied(test, copies)},
-            *(
-                {
-                    "Band": name,
-                    "Counter copied, %": _copied(bands[name], copies),
-                    "Validation nats a note": min(by_epoch),
-                }
-                for name, by_epoch in (
-                    (_APART, exams),
-                    (_TOGETHER, card.training["validation_by_epoch"]),
-                )
-            ),
+            {"Band": name, "Validation nats": own, "Copied, %": _copied(bands[name], copies)}
+            for name, own in nats.items()
         ],
     }
     stems = {"paper": _PAPER, "apart": _APART, "together": _TOGETHER}

@@ -20,6 +20,7 @@ from topline.music.chord import parse_chord
 from topline.music.corpus import Split
 from topline.music.song import BAR, BEAT, SIXTEENTH, Band, Note, Song, single_line
 
+SOURCES = ("pop909", "pop909-structure")
 _LEAST_FOUND = 0.9  # of a lead sheet's notes, in the arrangement's melody
 _LEAST_IN_CHORDS = 0.7  # of the keys' notes; below this, the two clocks have slipped
 _HIGHEST_BASS = 55  # G3
@@ -43,7 +44,7 @@ class _Arrangement(Pop909Song):
 
 
 def arranged_songs(data: Path, split: Split) -> Iterator[Song]:
-    """The songs in 4/4 whose two sources agree. `data` holds pop909 and pop909-structure."""
+    """The songs in 4/4 whose two sources agree. `data` holds SOURCES."""
     for path in sorted(data.glob("pop909/POP909/*/[0-9][0-9][0-9].mid")):
         chart = data / "pop909-structure/POP909" / path.stem / "finalized_chord.txt"
         if pop909_split(int(path.stem)) != split or not chart.exists():

@@ -70,7 +70,7 @@ def tell_onsets(chart: Chart, row: int, cursor: Any, facts: Any, views: Any, clo
 @kernel
 def tell_lengths(chart: Chart, row: int, cursor: Any, facts: Any, views: Any, closed: Any) -> None:
     track, slot, pitch = cursor[TRACK], cursor[SLOT], cursor[LAST_PITCH]
-    voice = voices_at(chart, row, track, slot)
+    own, voice = chart.top[row, track], voices_at(chart, row, track, slot)
     echo = chart.struck[row, track, slot - BAR_SLOTS, voice, HELD] if slot >= BAR_SLOTS else 0
     against_melody = against_others = against_chord = 0
     for option in range(BAR_SLOTS):
@@ -83,9 +83,7 @@ def tell_lengths(chart: Chart, row: int, cursor: Any, facts: Any, views: Any, cl
         facts[_RUBS_BAND_FOR, option] = min(against_others, 4) / 4
         facts[_OUT_OF_CHORD_FOR, option] = min(against_chord, 8) / 8
         facts[_TO_NEW_CHORD, option] = chart.harmony[row, end, SINCE] == 0
-        facts[_WITH_THE_REST, option] = (
-            chart.top[row, track, last] > 0 and chart.top[row, track, end] == 0
-        )
+        facts[_WITH_THE_REST, option] = own[last] > 0 and own[end] == 0
         facts[_AS_LAST, option] = option + 1 == cursor[LAST_HELD]
         facts[_AS_LAST_BAR, option] = option + 1 == echo
         facts[_TO_SUNG, option] = chart.struck[row, MELODY, end, 0, PITCH] > 0
