@@ -52,6 +52,7 @@ train: .venv/compiled
 	$(BIN)/topline train rehearsed --base learnt --corpus pop909-structure --epochs 0 --rehearsals 10
 	$(BIN)/topline models ship topline=rehearsed word-lstm=paper word-lstm-pop909=control
 	$(BIN)/topline search train --corpus pop909-structure -o services/topline/preference/weights
+	$(BIN)/topline band train $(DATA) -o services/topline/melody/band/weights
 
 # The first paper's further experiments; QUICK=1 only shows that they work. Weights that an earlier
 # run left in build/experiments are used again.
@@ -85,7 +86,7 @@ experiments: .venv/compiled
 # Numba notices a change to a function's own file, but not to one that it calls.
 .venv/compiled: .venv/installed $(COMPILED)
 	find shared services -name '*.nb[ic]' -delete
-	$(BIN)/topline compose --form verse:2 --seed 0 -o .venv/first-song.json > /dev/null
+	$(BIN)/topline compose --form verse:2 --style learned --seed 0 -o .venv/first-song.json > /dev/null
 	touch $@
 
 lock: .venv/dev

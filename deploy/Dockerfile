@@ -16,7 +16,7 @@ ENV PYTHONUNBUFFERED=1 NUMBA_CACHE_DIR=/home/topline/numba
 # A volume mounted on this folder takes its owner.
 RUN mkdir -p -m 700 .topline
 # Compile the sampler now, so that no worker does so when it starts.
-RUN topline compose --form verse:2 --seed 0 -o /tmp/first-song.json
+RUN topline compose --form verse:2 --style learned --seed 0 -o /tmp/first-song.json
 EXPOSE 8000
 ENTRYPOINT ["topline"]
 CMD ["serve", "--host", "0.0.0.0"]
