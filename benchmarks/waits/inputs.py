@@ -33,7 +33,7 @@ _STUDY = """
 title = "Drawn at random"
 design = "turing"
 participants = {people}
-trials = 7
+trials = 3
 systems = [
   {{ name = "Drawn", corpus = "{corpus}", human = true, splits = ["train", "validation", "test"] }},
   {{ name = "topline", model = "topline" }},
@@ -87,7 +87,7 @@ class Inputs:
         return path
 
     def study_file(self, corpus: str) -> str:
-        return _STUDY.format(corpus=corpus, songs=10 * self.scale, people=110 * self.scale)
+        return _STUDY.format(corpus=corpus, songs=6 * self.scale, people=110 * self.scale)
 
     def crowd(self, study_id: str) -> str:
         """Store a hundred finishers for each unit of scale, and return one's pseudonym."""

@@ -46,7 +46,7 @@ class Visitor:
         timing = Timing(f"{route} {note}".strip(), self.scale, self.warm)
         with metered(timing, self.server):
             answer = self.untimed(*_filled(route, parts).split(" ", 1), **request)
-            wait_until(until)
+            wait_until(until, seconds=600, pause=0.1)
         timing.baseline = "GET /healthz", self.floor
         if route.startswith("POST") and isinstance(answer, dict) and (notes := _sung(answer)):
             timing.baseline = "baseline sampler", notes * self.seconds_a_note

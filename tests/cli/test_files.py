@@ -111,6 +111,7 @@ def test_torch_is_not_imported_by_commands_that_need_no_model_nor_by_the_default
         "compose --form verse:2 -o new.json",
         "rewrite tune.json --bars 2 -o other.json",
         "score tune.json",
+        "arrange tune.json -o band.json",
     ]
     program = (
         "import sys; from topline.cli.main import main\n"

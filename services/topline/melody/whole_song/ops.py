@@ -57,10 +57,10 @@ def _relu(values: Array) -> Array:
     return flat.reshape(values.shape)
 
 
-_LOG2_E, _LN2_HIGH, _LN2_LOW = np.float32([1.442695040888963, 0.693145751953125, 1.4286067653e-6])
-_SERIES = tuple(
-    np.float32([1.98527617613e-4, 1.39304355253e-3, 8.33336077631e-3, 0.041666485369, 1 / 6, 0.5])
-)
+_LOG2_E = np.float32(1.442695040888963)
+_LN2_HIGH, _LN2_LOW = np.float32(0.693145751953125), np.float32(1.4286067653e-6)  # they sum to ln 2
+_TERMS = 1.98527617613e-4, 1.39304355253e-3, 8.33336077631e-3, 0.041666485369, 1 / 6, 0.5
+_SERIES = tuple(map(np.float32, _TERMS))  # of (exp(x) - 1 - x) / x², highest power first
 
 
 @njit(cache=True, error_model="numpy", fastmath={"contract"})
