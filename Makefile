@@ -87,6 +87,8 @@ experiments: .venv/compiled
 .venv/compiled: .venv/installed $(COMPILED)
 	find shared services -name '*.nb[ic]' -delete
 	$(BIN)/topline compose --form verse:2 --style learned --seed 0 -o .venv/first-song.json > /dev/null
+	$(BIN)/topline rewrite .venv/first-song.json --bars 2 -o .venv/second-song.json > /dev/null
+	$(BIN)/topline score .venv/first-song.json > /dev/null
 	touch $@
 
 lock: .venv/dev

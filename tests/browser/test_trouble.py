@@ -1,8 +1,9 @@
-import time
+import sqlite3
 
 import pytest
 from playwright.sync_api import Error, expect
 
+from tests.api.hosted import SECRET
 from tests.browser.checks import assert_accessible, downloaded, hear_sound
 from tests.browser.chromium import WIDE, until, visit
 from tests.browser.studio import button, notes, open_song, stored
@@ -37,39 +38,36 @@ def test_work_done_while_the_server_is_away_goes_through_when_it_is_back(browser
         assert errors == []
 
 
-def refuse_once(page, seconds):
-    """Answers the next request for a song with 429. Returns each request's time and key."""
-    asked = []
+def test_a_visitor_waits_out_a_short_limit_and_is_told_of_a_long_one(browser, home, width):
+    limits = {"TOPLINE_VISITOR_BACKLOG": "2", "TOPLINE_VISITOR_JOBS_PER_DAY": "3"}
+    environment = {"TOPLINE_HOME": str(home), "TOPLINE_ADMIN_SECRET": SECRET, **limits}
+    with Stack(environment) as stack, visit(browser, stack.url, width) as page:
+        keys = []
+        page.on(
+            "request",
+            lambda r: r.url.endswith("/v1/songs") and keys.append(r.headers["idempotency-key"]),
+        )
+        page.goto("/")
+        # Held by a worker that does not exist, these fill the visitor's backlog until cancelled.
+        with sqlite3.connect(home / "topline.db") as database:
+            database.execute(
+                "CREATE TRIGGER hold AFTER INSERT ON jobs WHEN new.priority = 1 BEGIN "
+                "UPDATE jobs SET lease = 'nobody', lease_ends = 1e12 WHERE id = new.id; END"
+            )
+        blocking = page.request.post("/v1/batches", data={"count": 2})
+        button(page, "Write me a song").click()
+        expect(page.get_by_text("Topline is busy")).to_be_visible()
+        page.request.post(f"/v1/batches/{blocking.json()['id']}/cancel")
+        hear_sound(page)
+        expect(page.get_by_text("Topline is busy")).to_be_hidden()
+        assert (len(keys) > 1, len(set(keys))) == (True, 1)
+        assert len(page.request.get("/v1/songs").json()["items"]) == 3
 
-    def answer(route):
-        asked.append((time.monotonic(), route.request.headers["idempotency-key"]))
-        if len(asked) > 1:
-            return route.continue_()
-        problem = {"status": 429, "detail": "too many songs; try again in an hour"}
-        return route.fulfill(status=429, headers={"Retry-After": str(seconds)}, json=problem)
-
-    page.route("/v1/songs", answer)
-    page.goto("/")
-    button(page, "Write me a song").click()
-    return asked
-
-
-def test_a_429_is_explained_waited_out_and_retried_with_the_same_key(page, console):
-    asked = refuse_once(page, 2)
-    expect(page.get_by_text("Topline is busy")).to_be_visible()
-    hear_sound(page)
-    expect(page.get_by_text("Topline is busy")).to_be_hidden()
-    (first, key), (second, same_key) = asked
-    assert second - first >= 2
-    assert key == same_key
-    assert "429" in console.pop()
-
-
-def test_a_429_with_a_long_wait_is_shown_and_not_retried(page, console):
-    asked = refuse_once(page, 3600)
-    expect(page.get_by_text("Too many songs; try again in an hour.")).to_be_visible()
-    assert len(asked) == 1
-    assert "429" in console.pop()
+        keys.clear()
+        page.get_by_role("link", name="Compose").click()
+        button(page, "Write me a song").click()
+        expect(page.get_by_text("You may ask for 3 jobs a day; try again in")).to_be_visible()
+        assert len(keys) == 1
 
 
 def test_a_wrong_link_says_so(page, console):
