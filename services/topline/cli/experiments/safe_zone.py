@@ -95,5 +95,5 @@ def _figure(by_epoch: Mapping[int, Mapping[int, Measures]], human: Measures) -> 
             curve(panel, list(rows), [row[measure] for row in rows.values()], f"batches of {batch}")
         panel.axhline(human[measure].value, color="grey", ls="--", label="test songs")
         panel.set_xlabel("Epoch")
-    axes[-1].legend(frameon=False)
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
     return figure
