@@ -75,7 +75,7 @@ class Site(ExitStack):
         command = [
             sys.executable,
             str(Path(__file__).with_name("timed_worker.py")),
-            self._model_clock,
+            str(self._model_clock),
         ]
         melody = subprocess.Popen(command, env=with_settings(environment), stderr=log, text=True)
         self.url, self.sql = (

@@ -12,7 +12,7 @@ Result = TypeVar("Result")
 
 def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Compile a function that Python calls, and keep the result on disk."""
-    compiled: Callable[Arguments, Result] = njit(function, cache=True, error_model="numpy")
+    compiled: Callable[Arguments, Result] = njit(cache=True, error_model="numpy")(function)
     return compiled
 
 

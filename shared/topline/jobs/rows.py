@@ -88,7 +88,7 @@ def _enqueue_statement() -> Any:
     own_last = line.where(row.c.client == bindparam("for_client")).order_by(row.c.turn.desc())
     turns = (func.coalesce(one.limit(1).scalar_subquery(), 0) for one in (first, own_last))
     named = {"queue": "to_queue", "priority": "with_priority", "client": "for_client"}
-    given = {column: bindparam(name) for column, name in named.items()}
+    given: dict[str, Any] = {column: bindparam(name) for column, name in named.items()}
     return insert(jobs).values(turn=Greatest(*turns) + 1, attempts=0, **given).inline()
 
 
@@ -220,4 +220,5 @@ def census(connection: Connection) -> Sequence[Row[Any]]:
     """For each `queue`, `priority`, `client` and `held`: how many `jobs`, and the `oldest`."""
     kind = (*jobs.c["queue", "priority", "client"], jobs.c.lease.is_not(None).label("held"))
     sums = func.count().label("jobs"), func.min(jobs.c.created_at).label("oldest")
-    return connection.execute(select(*kind, *sums).group_by(*kind)).all()
+    query: Any = select(*kind, *sums).group_by(*kind)
+    return connection.execute(query).all()

@@ -52,7 +52,8 @@ DATASETS = {
             "openewld",
             "00sapo/OpenEWLD",
             "ec03cbd809ca5296ee708591b970d0423dcbe31c",
-            ("dataset/*/*/*.mxl",),
+            # Anyone might keep scores in that layout, and they must not pass for public ones.
+            ("dataset/*/Guilty/Guilty.mxl", "dataset/*/*/*.mxl"),
             "Wikifonia's users, collected by Simonetta 2018; said to be public domain, though "
             "some songs date from after 1930",
         ),

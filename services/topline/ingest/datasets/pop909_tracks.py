@@ -7,6 +7,7 @@ keys. Notes are on sixteenths, and last as long as the pedal holds them.
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import symusic
@@ -30,7 +31,7 @@ _LONGEST_PEDAL = 2 * BAR  # some files leave it down through whole sections, whi
 class _Arrangement(Pop909Song):
     @cached_property
     def tracks(self) -> dict[str, Notes]:
-        score = symusic.Score(self.original_file)
+        score: Any = symusic.Score(self.original_file)
         tracks = {track.name: _pedalled(track, BEAT / score.tpq) for track in score.tracks}
         offset = beat_offset(np.vstack(list(tracks.values())))
         return {name: later(notes, -offset) for name, notes in tracks.items()}
@@ -65,7 +66,7 @@ def arranged_songs(data: Path, split: Split) -> Iterator[Song]:
 def split_piano(notes: list[Note]) -> tuple[list[Note], list[Note]]:
     """The low notes under which nothing rings on, as one line, and the rest."""
     bass: list[Note] = []
-    keys = []
+    keys: list[Note] = []
     for note in sorted(notes, key=lambda note: (note.start, note.pitch)):
         below = bass[-1] if bass and bass[-1].pitch < note.pitch else None
         # A pedal is lifted a little after the next chord is struck.
