@@ -21,16 +21,16 @@ SONGS = [song_of("verse:4 chorus:4", pitches=(TUNE * 3)[turn : turn + 32]) for t
 MEMBERS = [CorpusSong(str(number), "train", song) for number, song in enumerate(SONGS)]
 
 
-def fresh():
+def fresh(repeats=1):
     torch.manual_seed(0)
     network = new_network(SONGS)
-    return network, GanCourse(network, SONGS, SONGS[:2], 16)
+    return network, GanCourse(network, SONGS * repeats, SONGS[:2], 16)
 
 
 @pytest.fixture(scope="module")
 def trained():
-    network, course = fresh()
-    exams = train(network, course, Schedule(25, 0.001, momentum=0.5))
+    network, course = fresh(repeats=6)
+    exams = train(network, course, Schedule(12, 0.001, momentum=0.5))
     return MelodyModel(model_of(network, "gan", "test"), torch.device("cpu")), exams
 
 
