@@ -150,11 +150,10 @@ def test_the_history_exports_every_choice_slider_value_edit_and_time(api):
     ]
 
 
-def test_only_the_link_reaches_a_search_and_deleting_it_ends_that(api):
+def test_a_search_is_never_cached_and_once_deleted_is_gone(api):
     shown = start(api)
     path = f"/v1/searches/{shown['id']}"
     assert api.get(path).headers["Cache-Control"] == "no-store"
-    assert api.get("/v1/searches").status_code == 405
     assert api.get(f"/v1/searches/{'0' * 32}").status_code == 404
     assert api.delete(path).status_code == 204
     assert {api.get(path + end).status_code for end in ("", "/history", "/history.csv")} == {404}

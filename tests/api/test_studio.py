@@ -2,9 +2,11 @@
 
 import httpx
 import pytest
+from fastapi.testclient import TestClient
 from sqlalchemy import insert, update
 
-from topline.api.routes.studio import COMPOSING, SEARCHING, studio
+from topline.api.app import create_app
+from topline.api.routes.studio import COMPOSING, SEARCHING
 from topline.export import export
 from topline.intake.limits import MAX_FILE_BYTES
 from topline.music.request import Compose, parse_options
@@ -98,7 +100,7 @@ def test_a_bad_upload_fails_with_its_cause_and_a_large_one_is_refused(http):
 
 def test_the_game_is_linked_only_once_its_songs_are_ready(db):
     def linked():
-        return b'href="/game"' in studio(db).body
+        return 'href="/game"' in TestClient(create_app(db), "http://localhost").get("/").text
 
     with db.write() as connection:
         connection.execute(insert(clip_sets), {"id": "deck", "recipe": "{}", "created_at": now()})

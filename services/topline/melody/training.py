@@ -4,6 +4,7 @@ import copy
 import json
 import math
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -42,6 +43,17 @@ class Schedule:
     seed: int = 0
 
 
+@contextmanager
+def _flushing_denormals() -> Iterator[None]:
+    """Tiny gradients would slow a CPU down. The mode is the whole thread's, so it is undone."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+@_flushing_denormals()
 def train(
     network: nn.Module,
     course: Course,
@@ -55,7 +67,6 @@ def train(
     The first exam is of the starting weights. A run goes on from `checkpoint` if that exists.
     Training ends, without that epoch, when `accept` turns one down. `watch` sees the others.
     """
-    torch.set_flush_denormal(True)  # tiny gradients would otherwise slow a CPU down
     optimiser = torch.optim.AdamW(
         network.parameters(),
         schedule.learning_rate,

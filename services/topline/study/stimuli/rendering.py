@@ -2,8 +2,11 @@
 
 import hashlib
 import json
+import os
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +35,9 @@ def stage(db: Database) -> Stage[Made]:
             time.sleep(_PAUSE)
             return {}
         recipe = msgspec.json.decode(clip_set.recipe, type=Recipe)
-        return {clip.name: _rendered(clip, recipe, db.settings.soundfont) for clip in ready}
+        rendered = partial(_rendered, recipe=recipe, soundfont=db.settings.soundfont)
+        with ThreadPoolExecutor(os.cpu_count()) as pool:  # NumPy and LAME release the GIL
+            return dict(zip((clip.name for clip in ready), pool.map(rendered, ready), strict=True))
 
     def finish(connection: Connection, done: Sequence[tuple[Job, Made]]) -> None:
         for job, made in done:
