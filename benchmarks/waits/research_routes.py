@@ -1,5 +1,6 @@
 """The endpoints of corpora, studies and the game."""
 
+from dataclasses import replace
 from typing import Any
 
 from benchmarks.study_crowd import as_instructed, at_random, right_answers
@@ -69,9 +70,7 @@ def studies(ask: Visitor, inputs: Inputs) -> None:
         ask("GET /v1/studies/examples/{name}", "tool")
         tool = ask.untimed("POST", "/v1/studies", content=_TOOL_STUDY)["id"]
         ask("DELETE /v1/studies/{study_id}", tool)
-        tool = ask.untimed("POST", "/v1/studies", content=_TOOL_STUDY)["id"]
-        ask.untimed("POST", f"/v1/studies/{tool}/open")
-        _take_part(ask, inputs, tool)
+        _take_part(ask, inputs, opened_study(replace(ask, timings=[]), _TOOL_STUDY))
 
 
 def _take_part(ask: Visitor, inputs: Inputs, study: str) -> dict[str, str]:
