@@ -75,41 +75,45 @@ def _waiting(site: Site) -> Iterator[Figure]:
     yield Figure("1,000 waiting: given their song", served, at_least=_WAITING)
 
 
-def _overloaded(site: Site, seconds: float = 40) -> Iterator[Figure]:
+def _overloaded(site: Site, turns: int = 6, seconds: float = 10) -> Iterator[Figure]:
+    """Capacity and overload take turns, since a machine's speed drifts."""
     client = site.caller(site.new_key(requests_per_minute=10**6))
+    replies: list[Reply] = []
 
     def work_done() -> np.ndarray:
         """Songs so far, and when the last batch of them was stored."""
         last = "SELECT date_part('epoch', max(finished_at)) FROM songs"
         return np.array(site.ask(f"SELECT array[count(finished_at), ({last})] FROM songs"))
 
-    def offer(rate: float, seconds: float) -> tuple[list[Reply], float]:
-        first, began, replies = work_done(), time.perf_counter(), []
+    def feed() -> np.ndarray:
+        """Capacity is what the worker does when it never runs dry, and requests are few."""
+        first, began = work_done(), time.perf_counter()
+        while time.perf_counter() - began < seconds:
+            if site.ask("SELECT count(*) FROM jobs") <= 400:
+                client("/v1/batches", {"count": 100})
+            time.sleep(0.2)
+        return np.asarray(work_done() - first)
+
+    def offer(rate: float) -> np.ndarray:
+        first, began = work_done(), time.perf_counter()
         for number in range(int(rate * seconds)):
             time.sleep(max(0, began + number / rate - time.perf_counter()))
             replies.append(client("/v1/songs", {}))
         assert time.perf_counter() - began < 1.05 * seconds, "the load could not be offered"
-        songs, took = work_done() - first
-        return replies, songs / took
+        return np.asarray(work_done() - first)
 
-    # Capacity is what the worker does when it never runs dry and nothing is refused.
-    began, warm = time.perf_counter(), work_done()
-    while (elapsed := time.perf_counter() - began) < 25:
-        if site.ask("SELECT count(*) FROM jobs") <= 400:
-            client("/v1/batches", {"count": 100}).json()
-        time.sleep(0.2)
-        if elapsed < 5:
-            warm = work_done()
-    songs, took = work_done() - warm
-    capacity = songs / took
-    offer(2 * capacity, 10)
-    memory = sum(site.megabytes().values())
-    replies, rate = offer(2 * capacity, seconds)
+    feed()
+    fed, offered, memory = [], [], []
+    for _ in range(turns):
+        fed.append(feed())
+        offered.append(offer(2 * np.divide(*fed[-1])))
+        memory.append(sum(site.megabytes().values()))
+    capacity, rate = np.divide(*sum(fed)), np.divide(*sum(offered))
     refusals = [reply for reply in replies if reply.status == 503]
     assert {reply.status for reply in replies} == {202, 503}
     yield Figure("capacity", capacity, "songs/s")
     yield Figure("twice capacity: refused", 100 * len(refusals) / len(replies), "%")
     yield Figure("twice capacity: a refusal's p95", _p95(refusals), "ms")
     yield Figure("twice capacity: throughput over capacity", rate / capacity, "×", at_least=0.9)
-    grown = sum(site.megabytes().values()) / memory
-    yield Figure(f"twice capacity: memory after {seconds:.0f} s more", grown, "×", at_most=1.05)
+    grown = memory[-1] / memory[0]
+    yield Figure("twice capacity: memory, last turn over first", grown, "×", at_most=1.05)

@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from sqlalchemy import text
 
 from tests.stack import wait_until
 from topline.errors import InputError
@@ -171,3 +172,13 @@ def test_long_work_renews_its_lease(db):
     ledger = Ledger(outlast)
     ledger.drain(db)
     assert (ledger.batches, ledger.done) == ([["a"]], ["a"])
+
+
+@pytest.mark.parametrize("db", ["postgres"], indirect=True)
+def test_a_backlog_that_follows_an_idle_hour_is_not_read_through_for_each_job(db):
+    with db.read() as connection:
+        connection.execute(text("VACUUM ANALYZE jobs"))
+    with db.write() as connection:
+        rows.enqueue_many(connection, "queue", [("song", "x" * 500, rows.BULK)] * 2000)
+        read = "SELECT seq_tup_read FROM pg_stat_xact_user_tables WHERE relname = 'jobs'"
+        assert connection.scalar(text(read)) < 100 * 2000

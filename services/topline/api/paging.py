@@ -58,7 +58,7 @@ class _Paging:
     ) -> Response:
         rows: list[Row[Any]] = []
         size, following = 0, None
-        with self.db.read() as connection:
+        with self.db.read(streaming=True) as connection:
             with connection.execute(
                 query.limit(self.limit + 1).execution_options(yield_per=50)
             ) as found:

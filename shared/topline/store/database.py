@@ -28,14 +28,16 @@ class Database:
         self.announce = announce
         self.engine = _engine(settings)
         self._is_sqlite = self.engine.dialect.name == "sqlite"
+        # Saves two trips a read, and the rollback at which psycopg drops its prepared statements.
+        self._reader = self.engine.execution_options(isolation_level="AUTOCOMMIT")
         # SQLite's own wait for its one write lock sleeps in steps of up to 100 ms.
         self._writer: AbstractContextManager[Any] = (
             threading.Lock() if self._is_sqlite else nullcontext()
         )
 
-    def read(self) -> Connection:
-        """A connection for a `with` block. Nothing written through it is kept."""
-        return self.engine.connect()
+    def read(self, streaming: bool = False) -> Connection:
+        """A connection for a `with` block. Only for `streaming` rows is it in a transaction."""
+        return (self.engine if streaming or self._is_sqlite else self._reader).connect()
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
@@ -116,12 +118,20 @@ def _engine(settings: Settings) -> Engine:
         raise InputError(
             "TOPLINE_DATABASE_URL", "write it as postgresql://user:password@host/database"
         ) from None
-    return create_engine(
+    engine = create_engine(
         url.set(drivername="postgresql+psycopg"),
         pool_pre_ping=True,
         pool_size=10,
         connect_args={"connect_timeout": 5, **_KEEPALIVES},
     )
+    event.listen(engine, "connect", _prepare_postgres)
+    return engine
+
+
+def _prepare_postgres(connection: Any, _record: object) -> None:
+    # A plan kept from when the queue was empty would read all of a backlog for each new job.
+    connection.execute("SET plan_cache_mode = force_custom_plan")
+    connection.commit()
 
 
 def _prepare_sqlite(connection: Any, _record: object) -> None:
