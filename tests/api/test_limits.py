@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
-from sqlalchemy import select
+from sqlalchemy import event, select
 
 from tests.api.hosted import SECRET, TUNE, Host, made
 from tests.stack import Stack, wait_until
@@ -105,6 +105,22 @@ def test_a_full_queue_refuses_its_largest_client_first_and_never_a_visitor(db):
     made(small.post("/v1/batches", json={"count": 20}))
     assert refused(host.key().post("/v1/batches", json={"count": 2}), 503)
     made(host.visitor().post("/v1/songs"))
+
+
+def test_asking_again_at_a_full_queue_costs_no_query_and_bars_nothing_else(db, monkeypatch):
+    monkeypatch.setattr("topline.api.doorman.FRESH", 60)
+    host, first, queries = Host(db, queue_limit=4), {"Idempotency-Key": "first"}, []
+    eager = host.key()
+    eager.headers["Prefer"] = ""
+    song = made(eager.post("/v1/songs", headers=first))
+    assert [eager.post("/v1/songs").status_code for _ in range(3)] == [202, 202, 503]
+    event.listen(db.engine, "checkout", lambda *_: queries.append(1))
+    assert refused(eager.post("/v1/songs"), 503)
+    assert not queries
+    assert made(eager.post("/v1/songs", headers=first)) == song
+    assert queries
+    made(eager.post("/v1/songs", headers={"Prefer": "wait=0.001"}))
+    made(host.key().post("/v1/songs", headers={"Prefer": ""}))
 
 
 def test_only_a_clients_first_few_songs_jump_the_queue(db):

@@ -56,6 +56,13 @@ def test_a_seed_gives_the_commands_song_in_a_crowd(client, cli, tmp_path, model)
     assert crowd[7]["song"] == json.loads((tmp_path / "song.json").read_bytes())
 
 
+def test_the_first_answer_is_the_song_as_stored(client):
+    first = client.post("/v1/songs", json={"form": "verse:2"})
+    later = client.get(first.headers["Location"], headers={"Prefer": "wait=60"}).json()
+    assert first.status_code == 202
+    assert first.json() == later | {"status": "queued", "song": None}
+
+
 def test_an_idempotency_key_makes_one_song_even_in_a_race(client):
     key = {"Idempotency-Key": str(uuid.uuid4())}
 

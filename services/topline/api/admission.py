@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from typing import Annotated, NamedTuple
 
 from fastapi import Depends, Header, Request
@@ -11,7 +12,7 @@ from starlette.concurrency import run_in_threadpool
 
 from topline.api.callers import Caller
 from topline.api.context import Patience
-from topline.api.crowd import Crowd, Line
+from topline.api.crowd import Crowd, Line, QueueFullError
 from topline.api.problems import too_many
 from topline.api.waiting import Waiter
 from topline.errors import InputError
@@ -19,7 +20,7 @@ from topline.jobs.rows import INTERACTIVE
 from topline.store.allowances import Allowance
 from topline.store.database import Database
 from topline.store.receipts import take_receipt
-from topline.store.schema import new_id
+from topline.store.schema import new_id, now
 
 _DAY = 86_400
 _FOR_LINKS = 100  # renderings a day
@@ -31,6 +32,7 @@ class Ticket(NamedTuple):
     owner: str
     client: str
     priority: int
+    at: datetime
 
 
 def quota_of(caller: Caller) -> Allowance | None:
@@ -57,7 +59,13 @@ class _Admitting:
     ) -> Iterator[int]:
         """Charge for jobs that the block adds to `line`, and give their priority."""
         crowd: Crowd = self.request.app.state.crowd
-        priority = crowd.join(connection, self.caller, line, jobs, waits) if line else INTERACTIVE
+        priority = INTERACTIVE
+        try:
+            if line:
+                priority = crowd.join(connection, self.caller, line, jobs, waits)
+        except QueueFullError:
+            self.request.state.no_room_at_all = jobs == 1  # see `doorman`
+            raise
         try:
             if quota := quota_of(self.caller):
                 cost = jobs + size // _BYTES_A_JOB
@@ -77,6 +85,7 @@ class _Creating(_Admitting):
         super().__init__(request)
         self.waiter: Waiter = request.app.state.waiter
         self.patience, self.idempotency_key = patience, idempotency_key
+        self.ticket: Ticket | None = None  # once something new has been made
 
     async def create(
         self,
@@ -97,7 +106,8 @@ class _Creating(_Admitting):
                         return first
                 urgent = waits or bool(self.patience)
                 with self.room(connection, line, jobs, len(asked), urgent) as priority:
-                    store(connection, Ticket(new, caller.owner, caller.client, priority))
+                    self.ticket = Ticket(new, caller.owner, caller.client, priority, now())
+                    store(connection, self.ticket)
             return new
 
         return await run_in_threadpool(once)

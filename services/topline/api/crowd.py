@@ -19,7 +19,7 @@ from topline.errors import InputError
 from topline.jobs.rows import BULK, INTERACTIVE, census
 from topline.settings import Settings
 
-_FRESH = 0.1  # seconds for which a count serves, or 40 times as long as it took if that is more
+FRESH = 0.1  # seconds for which a count serves, or 40 times as long as it took if that is more
 _MOST_URGENT = 16  # unfinished jobs of one client; its others count as bulk
 _RETRY = 2  # seconds
 
@@ -34,6 +34,11 @@ ROUNDS = Line(("preference",), 1)
 UPLOADS = Line(("upload",), 20)
 RENDERS = Line(("render",), 20)
 _LINE_OF = {queue: line for line in (SONGS, ROUNDS, UPLOADS, RENDERS) for queue in line.queues}
+
+
+class QueueFullError(HTTPException):
+    def __init__(self) -> None:
+        super().__init__(503, "the queue is full; try again", {"Retry-After": str(_RETRY)})
 
 
 class Crowd:
@@ -61,9 +66,7 @@ class Crowd:
                 raise too_many(f"you may have {backlog:,} unfinished jobs at a time", _RETRY)
             # Nobody may hold more than is still free, so there is always room for a newcomer.
             if (urgent if soon else bulk) + jobs > limit - self._jobs[line, priority, None]:
-                raise HTTPException(
-                    503, "the queue is full; try again", {"Retry-After": str(_RETRY)}
-                )
+                raise QueueFullError
             self._add(line, priority, caller.client, jobs)
         return priority
 
@@ -85,4 +88,4 @@ class Crowd:
             if row.queue in _LINE_OF:
                 self._add(_LINE_OF[row.queue], row.priority, row.client, row.jobs)
         took = time.monotonic() - began
-        self._stale_at = began + min(max(_FRESH, 40 * took), _RETRY)
+        self._stale_at = began + min(max(FRESH, 40 * took), _RETRY)

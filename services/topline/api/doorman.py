@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from topline.api.callers import Caller, identify, visitor, wrong_credentials
+from topline.api.crowd import FRESH, QueueFullError
 from topline.api.problems import OUTAGES, outage, refusal, too_many
 from topline.store.allowances import Allowance
 from topline.store.database import Database
@@ -33,18 +34,27 @@ class Doorman:
     def __init__(self, app: ASGIApp, db: Database) -> None:
         self.app, self.db = app, db
         self._purses: TTLCache[str, _Purse] = TTLCache(100_000, _MINUTE)
+        # Who has just found no room is told so again at no cost, for as long as that count serves.
+        self._turned_away: TTLCache[object, Caller] = TTLCache(10_000, FRESH)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        answer = self.app
-        if scope["type"] == "http" and scope["path"].startswith(("/v1/", "/metrics")):
-            request = Request(scope)
-            try:
-                request.state.caller = await self._let_in(request)
-            except HTTPException as error:
-                answer = refusal(error)
-            except OUTAGES:
-                answer = outage()
+        if scope["type"] != "http" or not scope["path"].startswith(("/v1/", "/metrics")):
+            return await self.app(scope, receive, send)
+        request, answer = Request(scope), self.app
+        asking = request.client and request.client.host, request.method, scope["path"]
+        asking += tuple(map(request.headers.get, ("authorization", "prefer", "idempotency-key")))
+        try:
+            if caller := self._turned_away.get(asking):
+                request.state.caller = caller
+                raise QueueFullError
+            request.state.caller = await self._let_in(request)
+        except HTTPException as error:
+            answer = refusal(error)
+        except OUTAGES:
+            answer = outage()
         await answer(scope, receive, send)
+        if getattr(request.state, "no_room_at_all", False):
+            self._turned_away[asking] = request.state.caller
 
     async def _let_in(self, request: Request) -> Caller:
         caller = await identify(self.db, request)

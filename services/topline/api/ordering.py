@@ -8,7 +8,7 @@ from starlette.concurrency import run_in_threadpool
 
 from topline.api.admission import Creating, Ticket
 from topline.api.crowd import SONGS, Line
-from topline.api.song_resource import song_response
+from topline.api.song_resource import SongResource, song_reply, song_resource
 from topline.jobs.orders import Order, place_orders
 from topline.music.request import Request
 from topline.music.song import Song, song_to_json
@@ -35,10 +35,8 @@ async def place(
     creating: Creating, request: Request, song: Song | None = None, parent: str | None = None
 ) -> str:
     def store(connection: Connection, ticket: Ticket) -> None:
-        orders, columns = (
-            {ticket.id: Order(request, song)},
-            {"owner": ticket.owner, "parent_id": parent},
-        )
+        orders = {ticket.id: Order(request, song)}
+        columns = {"owner": ticket.owner, "parent_id": parent, "created_at": ticket.at}
         place_orders(connection, orders, ticket.priority, ticket.client, **columns)
 
     asked = as_asked(request) + (song_to_json(song) if song else b"")
@@ -46,10 +44,17 @@ async def place(
 
 
 async def answer_with(creating: Creating, song_id: str, done: int = 200) -> Response:
-    return await run_in_threadpool(song_response, creating.db, song_id, done, 202)
+    return song_reply(await run_in_threadpool(song_resource, creating.db, song_id), done)
 
 
 async def order(
     creating: Creating, request: Request, song: Song | None = None, parent: str | None = None
 ) -> Response:
-    return await answer_with(creating, await place(creating, request, song, parent))
+    song_id = await place(creating, request, song, parent)
+    if creating.patience or not (ticket := creating.ticket):
+        return await answer_with(creating, song_id)
+    # Reading it back would be a quarter of the request's cost.
+    queued = SongResource(
+        id=song_id, status="queued", song=None, error=None, parent=parent, created_at=ticket.at
+    )
+    return song_reply(dict(queued))

@@ -72,7 +72,7 @@ def has_ended(resource: dict[str, Any]) -> bool:
     return resource["status"] not in ("queued", "running")
 
 
-def song_response(db: Database, song_id: str, done: int = 200, pending: int = 200) -> Response:
-    resource = song_resource(db, song_id)
-    status = done if has_ended(resource) else pending
-    return json_reply(resource, status, Location=f"/v1/songs/{song_id}")
+def song_reply(resource: dict[str, Any], done: int = 200) -> Response:
+    """The answer to a request that made this song."""
+    status = done if has_ended(resource) else 202
+    return json_reply(resource, status, Location=f"/v1/songs/{resource['id']}")
