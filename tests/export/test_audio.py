@@ -10,7 +10,7 @@ import soundfile
 from tests.export.songs import pop_song
 from topline.errors import InputError
 from topline.export import export
-from topline.export.audio import RATE, encode, loudness, render, render_track
+from topline.export.audio import RATE, encode, loudness, mp3, render, render_song, render_track
 from topline.export.audio.loudness import normalise
 from topline.export.audio.mix import balanced_track
 from topline.export.installed import default_soundfont
@@ -145,6 +145,33 @@ def test_a_mono_track_can_be_encoded():
     sound = solo((69, 0, 24, 100))
     assert decoded(encode(sound, "wav")) == pytest.approx(sound, abs=1e-4)
     assert frequency(decoded(encode(sound, "mp3"))) == frequency(sound)
+
+
+@pytest.mark.parametrize("channels", [1, 2])
+def test_an_mp3_coded_in_pieces_has_no_audible_seam(channels, monkeypatch):
+    song = render_song(pop_song("verse:16 chorus:24"))[: 65 * RATE]
+    assert len(song) == 65 * RATE
+    samples = np.ascontiguousarray(song[:, :channels])
+    whole, lengths, coded = bytes(mp3._coded(samples)), [], mp3._coded
+    monkeypatch.setattr(mp3, "_coded", lambda piece: lengths.append(len(piece)) or coded(piece))
+    joined = encode(samples, "mp3")
+    assert len(lengths) == 4
+    assert max(lengths) < 22 * RATE
+    assert len(joined) == len(whole)
+
+    def noise(file):
+        heard = decoded(file).reshape(-1, channels)[1105:][: len(samples)]  # the codec's delay
+        frames = (heard - samples / 32767)[: 2400 * 1152].reshape(2400, -1)
+        return 10 * np.log10(np.square(frames).mean(axis=1) + 1e-9)
+
+    assert np.median(noise(whole)) < 20 * np.log10(samples.std() / 32767) - 15
+    assert (noise(joined) - noise(whole)).max() < 6
+
+
+def test_an_mp3_without_a_seam_is_coded_whole(monkeypatch):
+    samples = render_song(pop_song())[: 25 * RATE]
+    monkeypatch.setattr(mp3, "_SEAMS", range(0))
+    assert encode(samples, "mp3") == mp3._coded(samples)
 
 
 def test_too_long_a_song_is_refused():

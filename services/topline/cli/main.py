@@ -57,6 +57,9 @@ def _tune_process() -> None:
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's products are too small to share
+    # Once it has freed a block this large, glibc keeps smaller ones for reuse. Otherwise it would
+    # fetch fresh pages for each piece of audio, which is a quarter of an MP3's time.
+    bytes(16 << 20)
 
 
 def _refuse(message: str) -> int:

@@ -2,10 +2,8 @@
 
 import hashlib
 import json
-import os
 import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,6 +11,7 @@ from typing import Any
 import msgspec
 from sqlalchemy import Connection, Row
 
+from topline.cores import on_all_cores
 from topline.jobs.rows import BULK, Job, enqueue
 from topline.jobs.stage import Stage
 from topline.music.song import song_to_json, stored_song
@@ -36,8 +35,7 @@ def stage(db: Database) -> Stage[Made]:
             return {}
         recipe = msgspec.json.decode(clip_set.recipe, type=Recipe)
         rendered = partial(_rendered, recipe=recipe, soundfont=db.settings.soundfont)
-        with ThreadPoolExecutor(os.cpu_count()) as pool:  # NumPy and LAME release the GIL
-            return dict(zip((clip.name for clip in ready), pool.map(rendered, ready), strict=True))
+        return dict(zip((clip.name for clip in ready), on_all_cores(rendered, ready), strict=True))
 
     def finish(connection: Connection, done: Sequence[tuple[Job, Made]]) -> None:
         for job, made in done:

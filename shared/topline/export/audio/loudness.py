@@ -4,6 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from topline.cores import on_all_cores
 from topline.export.audio.signal import FULL_SCALE, RATE, Samples, Wave, amplitude, spectrum
 
 HOP = RATE // 10  # the standard measures 400 ms at a time, every 100 ms
@@ -35,13 +36,13 @@ def _powers(sound: Wave | Samples) -> Powers:
     response = np.prod([np.polyval(b, z) / np.polyval(a, z) for b, a in _STAGES], axis=0)
     scale = FULL_SCALE if sound.dtype == np.int16 else 1
     weights = np.repeat(2 * np.abs(response) ** 2 / scale**2, 2).astype(np.float32)
-    powers = np.zeros(-(-len(sound) // HOP))
-    for channel in np.atleast_2d(sound.T):
-        for at in range(0, len(sound), _BLOCK):
-            hops = _rows(channel[at : at + _BLOCK], HOP)
-            squares = np.square(spectrum(hops, HOP).view(np.float32))
-            powers[at // HOP : at // HOP + len(hops)] += np.einsum("hf,f->h", squares, weights)
-    return powers
+
+    def of_block(at: int) -> Powers:
+        hops = np.array([_rows(one, HOP) for one in np.atleast_2d(sound[at : at + _BLOCK].T)])
+        squares = np.square(spectrum(hops, HOP).view(np.float32))
+        return np.asarray(np.einsum("chf,f->h", squares, weights), float)
+
+    return np.concatenate([[], *on_all_cores(of_block, range(0, len(sound), _BLOCK))])
 
 
 def _rows(block: Wave | Samples, width: int) -> Wave:
@@ -65,10 +66,14 @@ def normalise(samples: Samples, target: float) -> None:
         return
     steps = len(powers) * HOP // _STEP
     peaks, energies = np.ones(steps + 1), np.ones(steps)
-    for at in range(0, len(samples), _BLOCK):
+    blocks = range(0, len(samples), _BLOCK)
+
+    def measure(at: int) -> None:
         rows = np.abs(_rows(samples[at : at + _BLOCK], 2 * _STEP))
         peaks[at // _STEP :][: len(rows)] += rows.max(axis=1)
         energies[at // _STEP :][: len(rows)] += np.einsum("sf,sf->s", rows, rows)
+
+    on_all_cores(measure, blocks)
     # A peak limits further than the smoothing reaches, so the smoothed gain still holds it.
     near = sliding_window_view(np.pad(peaks, 2 * _REACH + 1, "edge"), 2 * _REACH + 3).max(axis=1)
     most = amplitude(CEILING) * FULL_SCALE / near
@@ -78,9 +83,12 @@ def normalise(samples: Samples, target: float) -> None:
         gains = sliding_window_view(np.minimum(gain, most), 2 * _REACH + 1).mean(axis=1)
         squares = (gains[:-1] ** 2).reshape(len(powers), -1)  # (hops, steps)
         measured = _gated(powers * np.average(squares, 1, energies.reshape(squares.shape)))
-    for at in range(0, len(samples), _BLOCK):
+
+    def turn_up(at: int) -> None:
         block = samples[at : at + _BLOCK]
         knots = gains[at // _STEP : (at + _BLOCK) // _STEP + 1, None].astype(np.float32)
         curve = (knots[:-1] + np.diff(knots, axis=0) * _RAMP).ravel()[: len(block)]
         for channel in block.T:
             channel[:] = np.rint(channel * curve)
+
+    on_all_cores(turn_up, blocks)

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from topline.cores import on_all_cores
 from topline.export.audio.signal import FULL_SCALE, RATE, Samples, Wave, amplitude, convolved
 
 _DECAY = 1.3  # seconds in which the echo falls by 60 dB
@@ -12,7 +13,7 @@ _FIRST_ECHO = RATE // 50
 _WET = -11.0  # dB, in the middle of the spectrum
 _TAIL = 40_000  # frames of echo
 _SIZE = 1 << 17  # of the transforms
-_PIECE = _SIZE - _TAIL  # frames of dry sound in each
+_PIECE = _SIZE - _TAIL  # frames of new sound in each, after the tail that still echoes
 _AT_ONCE = 4  # NumPy transforms four rows side by side, at more than twice the speed of one
 
 
@@ -32,16 +33,17 @@ def in_room(dry: Wave) -> Samples:
     """The sound in stereo, at about half of full scale so that the echo has room."""
     samples = np.empty((len(dry), 2), np.int16)
     scale = FULL_SCALE / 2 / float(max(dry.max(), -dry.min(), 1e-9))
-    carried = np.zeros((2, _TAIL), np.float32)
-    for first in range(0, len(dry), _AT_ONCE * _PIECE):
-        block, pieces = dry[first : first + _AT_ONCE * _PIECE], np.zeros((_AT_ONCE, _SIZE), "f4")
-        starts = range(0, len(block), _PIECE)
+
+    def echo(first: int) -> None:
+        starts = range(first, len(dry), _PIECE)[:_AT_ONCE]
+        pieces = np.zeros((_AT_ONCE, _SIZE), np.float32)
         for piece, at in zip(pieces, starts, strict=False):
-            piece[: min(_PIECE, len(block) - at)] = block[at : at + _PIECE] * scale
-        echoed = convolved(pieces, _response()[:, None], _SIZE)  # (2, pieces, frames)
+            heard = dry[max(at - _TAIL, 0) : at + _PIECE]
+            piece[max(_TAIL - at, 0) :][: len(heard)] = heard * scale
+        echoed = convolved(pieces, _response()[:, None], _SIZE)[..., _TAIL:]  # (2, pieces, frames)
         for wet, at in zip(echoed.swapaxes(0, 1), starts, strict=False):
-            wet[:, :_TAIL] += carried
-            carried = wet[:, -_TAIL:]
-            for channel, sound in zip(samples[first + at :][:_PIECE].T, wet, strict=True):
+            for channel, sound in zip(samples[at : at + _PIECE].T, wet, strict=True):
                 channel[:] = np.rint(sound[: len(channel)].clip(-FULL_SCALE, FULL_SCALE))
+
+    on_all_cores(echo, range(0, len(dry), _AT_ONCE * _PIECE))
     return samples
