@@ -108,7 +108,7 @@ def _overloaded(site: Site, turns: int = 6, seconds: float = 10) -> Iterator[Fig
         fed.append(feed())
         offered.append(offer(2 * np.divide(*fed[-1])))
         memory.append(sum(site.megabytes().values()))
-    capacity, rate = np.divide(*sum(fed)), np.divide(*sum(offered))
+    capacity, rate = np.divide(*np.sum(fed, 0)), np.divide(*np.sum(offered, 0))
     refusals = [reply for reply in replies if reply.status == 503]
     assert {reply.status for reply in replies} == {202, 503}
     yield Figure("capacity", capacity, "songs/s")

@@ -51,7 +51,8 @@ def measure(names: Sequence[str], seed: int) -> list[Timing]:
         [name for name in names if name.startswith(kind)]
         for kind in ("commands", "endpoints", "pages")
     )
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
+    for name in ("PYTHONDONTWRITEBYTECODE", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ.pop(name, None)  # a user has bytecode, and all cores
     timings: list[Timing] = []
     with ExitStack() as running:
         process = running.enter_context(

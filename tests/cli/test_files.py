@@ -37,6 +37,19 @@ def test_count_writes_the_songs_of_rising_seeds(cli, tmp_path):
     assert (tmp_path / "song-7.json").read_bytes() == (tmp_path / "alone.json").read_bytes()
 
 
+@pytest.mark.parametrize("model", ["topline", "word-lstm"])
+def test_a_batch_shared_among_cores_gives_the_same_songs(cli, tmp_path, monkeypatch, model):
+    monkeypatch.setattr("os.cpu_count", lambda: 3)
+    options = f"compose --seed 0 --count 150 --form verse --model {model} --format json -o".split()
+    songs = []
+    for threads in ("1", "3"):
+        monkeypatch.setenv("OMP_NUM_THREADS", threads)
+        cli(*options, tmp_path / threads)
+        songs.append({path.name: path.read_bytes() for path in (tmp_path / threads).iterdir()})
+    assert len(songs[0]) == 150
+    assert songs[0] == songs[1]
+
+
 @pytest.mark.parametrize(
     ("arguments", "named"),
     [

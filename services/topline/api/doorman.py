@@ -39,10 +39,11 @@ class Doorman:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or not scope["path"].startswith(("/v1/", "/metrics")):
-            return await self.app(scope, receive, send)
+            await self.app(scope, receive, send)
+            return
         request, answer = Request(scope), self.app
-        asking = request.client and request.client.host, request.method, scope["path"]
-        asking += tuple(map(request.headers.get, ("authorization", "prefer", "idempotency-key")))
+        headers = map(request.headers.get, ("authorization", "prefer", "idempotency-key"))
+        asking = request.client and request.client.host, request.method, scope["path"], *headers
         try:
             if caller := self._turned_away.get(asking):
                 request.state.caller = caller

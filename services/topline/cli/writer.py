@@ -1,8 +1,8 @@
 """The pipeline without a server: the same stages, called one after the other."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from itertools import islice
+from functools import cache, partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,7 @@ import click
 
 from topline.cli.outputs import destinations, save
 from topline.cli.services import database
+from topline.cores import cores, on_all_cores
 from topline.errors import InputError
 from topline.ingest.files import read_song
 from topline.music.draft import check_source, needs_band
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from topline.melody.models import MelodyModel
 
 _BATCH = 512
+_WORTH_A_CORE = 48  # songs; in a smaller batch the steps are mostly Python, which holds the GIL
 
 
 def stored_model(reference: str) -> Model:
@@ -58,9 +60,11 @@ def write_songs(orders: Iterable[tuple[Request, Song | None]]) -> Iterator[Song]
         from topline.melody.composing import fulfil
 
         version = model.card.reference, model.card.architecture
-        yield from fulfil(
-            model, [(with_model(request, *version), song) for request, song in drafts]
-        )
+        settled = [(with_model(request, *version), song) for request, song in drafts]
+        threads = min(cores(), len(settled) // _WORTH_A_CORE) if model.on_cpu else 1
+        share = -(-len(settled) // max(threads, 1))
+        shares = [settled[first : first + share] for first in range(0, len(settled), share)]
+        yield from chain.from_iterable(on_all_cores(partial(fulfil, model), shares))
 
 
 def readable(

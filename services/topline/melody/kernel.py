@@ -12,7 +12,8 @@ Result = TypeVar("Result")
 
 def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Compile a function that Python calls, and keep the result on disk."""
-    compiled: Callable[Arguments, Result] = njit(cache=True, error_model="numpy")(function)
+    compile_ = njit(cache=True, nogil=True, error_model="numpy")
+    compiled: Callable[Arguments, Result] = compile_(function)
     return compiled
 
 

@@ -89,6 +89,7 @@ def model_of(network: "nn.Module", architecture: Architecture, name: str) -> Mod
 class MelodyModel:
     def __init__(self, model: Model, device: "torch.device | str") -> None:
         self.card, self.copies = model.card, CopyIndex(model.copy_index)
+        self.on_cpu = str(device) == "cpu"
         self.network: Any  # what the architecture's `scoring` takes
         sampler = _module(self.card.architecture, "sampler").Sampler
         if self.card.architecture == "topline":  # which avoids copies as it writes
