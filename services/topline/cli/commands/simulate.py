@@ -4,8 +4,11 @@ from typing import Literal
 import click
 
 from topline.cli.services import database
+from topline.cores import cores
 from topline.errors import InputError, quoted
 from topline.files import write_whole
+
+_WORTH_A_PROCESS = 1500  # rounds; one takes as long to start as half of them take to play
 
 
 @click.command(context_settings={"show_default": True})
@@ -58,7 +61,6 @@ def command(
     from topline.preference.simulation import methods, report, trial
     from topline.preference.space import Frame
     from topline.preference.training import hooks
-    from topline.store.corpora import songs_of
 
     known = methods.CONDITIONS | methods.BETA_ALONE
     names = [name.strip().capitalize() for name in conditions] or list(methods.CONDITIONS)
@@ -67,6 +69,8 @@ def command(
             raise InputError("condition", f"{quoted(name)} is not one of {', '.join(known)}")
     real = None
     if corpus:
+        from topline.store.corpora import songs_of
+
         with database().read() as connection:
             real = hooks(phrases(member.song for member in songs_of(connection, corpus, [split])))
         if not len(real):
@@ -76,9 +80,10 @@ def command(
     optimiser = shipped_optimiser(Frame(dimensions))
     user = trial.Chooser(trial.NOISY * (chooser == "noisy"), trial.EARS[ear])
     seeds = trial.seeds_of(split, trials)
+    processes = max(min(cores(), len(names) * trials * rounds // _WORTH_A_PROCESS), 1)
     courses = {
         name: trial.play_many(
-            optimiser, known[name], user, tqdm(seeds, name, disable=None), rounds, real
+            optimiser, known[name], user, tqdm(seeds, name, disable=None), rounds, real, processes
         )
         for name in names
     }

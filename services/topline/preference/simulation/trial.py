@@ -5,6 +5,7 @@ from itertools import combinations
 from typing import Literal, NamedTuple
 
 import numpy as np
+from joblib import Parallel, delayed
 from scipy.spatial.distance import cdist, pdist
 
 from topline.preference.grid import Floats, Grids, octaves_to, transposed
@@ -95,16 +96,17 @@ def play_many(
     seeds: Iterable[int],
     rounds: int,
     real: Grids | None = None,
+    processes: int = 1,
 ) -> Course:
     """With the same seeds, every method meets the same targets, first rounds and noise."""
-    courses = [
-        play(
-            optimiser._replace(seed=seed),
-            method,
-            chooser,
-            target_in(optimiser.space, seed, real),
-            rounds,
-        )[0]
-        for seed in seeds
-    ]
+    space = optimiser.space
+    _ = space.variety  # decoded here once, and not in each process
+
+    def course(seed: int) -> Course:
+        target = target_in(space, seed, real)
+        return play(optimiser._replace(seed=seed), method, chooser, target, rounds)[0]
+
+    courses = Parallel(processes, inner_max_num_threads=1, backend="loky")(
+        map(delayed(course), seeds)
+    )
     return Course(*np.stack(courses, 1))
