@@ -16,6 +16,9 @@ from topline.melody.word_lstm.sentences import training_sentences
 from topline.music.pitch import Range
 from topline.music.song import Song
 
+# Elsewhere it is emulated, and slower than float32.
+_HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
 
 def new_network(songs: Sequence[Song], bars: int = 2) -> Network:
     """An untrained network that knows these songs' words and chord pairs."""
@@ -62,7 +65,8 @@ class WordCourse:
             rows = order[first : first + self._batch].tolist()
             chosen = [self._sentences[row] for row in rows]
             inputs, real, following = padded(chosen, network.end, network.words.device)
-            logits = network(self._bits[rows], inputs, real)
+            with torch.autocast("cpu", torch.bfloat16, enabled=_HAS_BFLOAT16):
+                logits = network(self._bits[rows], inputs, real).float()
             nats, range_costs = word_costs(logits, following, self._outside)
             loss = nats.sum() + self._range_weight * range_costs.sum()
             if self._copy_weight:
