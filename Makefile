@@ -89,6 +89,7 @@ experiments: .venv/compiled
 	$(BIN)/topline compose --form verse:2 --style learned --seed 0 -o .venv/first-song.json > /dev/null
 	$(BIN)/topline rewrite .venv/first-song.json --bars 2 -o .venv/second-song.json > /dev/null
 	$(BIN)/topline score .venv/first-song.json > /dev/null
+	$(BIN)/topline simulate --trials 2 --rounds 2 --condition Automatic -o .venv/first-search > /dev/null
 	touch $@
 
 lock: .venv/dev

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -56,6 +57,8 @@ def start_embedded(db: "Database") -> None:
     def load() -> None:  # one at a time: threads that import the same packages can deadlock
         for worker in WORKERS:
             try:
+                if WORKERS.index(worker) > WORKERS.index("melody"):
+                    _let_songs_finish(db)
                 arguments = db, stages_of(worker, db)
             except Exception:
                 logging.exception("the %s worker could not start", worker)
@@ -64,3 +67,17 @@ def start_embedded(db: "Database") -> None:
 
     threading.Thread(target=load, name="loader", daemon=True).start()
     threading.Thread(target=run_sweeper, args=(db, threading.Event()), daemon=True).start()
+
+
+def _let_songs_finish(db: "Database", most_seconds: float = 0.5) -> None:
+    """A song that shares the GIL with an import takes five times as long."""
+    from topline.jobs.rows import INTERACTIVE, census
+
+    until = time.monotonic() + most_seconds
+    while time.monotonic() < until:
+        with db.read() as connection:
+            if all(
+                (row.queue, row.priority) != ("melody", INTERACTIVE) for row in census(connection)
+            ):
+                return
+        time.sleep(0.02)
