@@ -15,8 +15,9 @@ WORKDIR /home/topline
 ENV PYTHONUNBUFFERED=1 NUMBA_CACHE_DIR=/home/topline/numba
 # A volume mounted on this folder takes its owner.
 RUN mkdir -p -m 700 .topline
-# Compile the sampler now, so that no worker does so when it starts.
-RUN topline compose --form verse:2 --style learned --seed 0 -o /tmp/first-song.json
+# Compile the sampler and the search now, so that no worker does so when it starts.
+RUN topline compose --form verse:2 --style learned --seed 0 -o /tmp/first-song.json \
+    && topline simulate --trials 2 --rounds 2 --condition Automatic -o /tmp/first-search
 EXPOSE 8000
 ENTRYPOINT ["topline"]
 CMD ["serve", "--host", "0.0.0.0"]

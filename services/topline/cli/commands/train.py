@@ -1,6 +1,7 @@
 import click
 
 from topline.cli.services import database
+from topline.errors import counted
 
 
 @click.command()
@@ -41,6 +42,6 @@ def command(**asked: object) -> None:
     )
     click.echo(
         f"{card.reference}: {card.metrics[f'{measure}_before']:.2f} to {card.metrics[measure]:.2f} "
-        f"{unit} on {card.training['validation_songs']} validation songs, at epoch "
+        f"{unit} on {counted(card.training['validation_songs'], 'validation song')}, at epoch "
         f"{card.training['best_epoch']}. Use it with --model {card.name}."
     )
