@@ -123,6 +123,15 @@ def test_an_opening_is_kept_and_its_label_comes_back(chords):
     assert all(all(bar) for bar in bars_of(song))
 
 
+@pytest.mark.parametrize(("bars", "most"), [(80, 240), (480, 512)])
+def test_a_long_opening_is_continued_within_the_limit(bars, most):
+    opening = replace(song_of(f"verse:{bars}"), melody=[Note(60, 96 * bars - 24, 24)])
+    for seed in range(20):
+        song = plan(Continue(seed=seed), opening)
+        assert song.sections[0] == opening.sections[0]
+        assert bars < song.bars <= most
+
+
 def test_a_song_that_is_laid_out_is_continued_as_it_stands():
     opening = replace(song_of("verse:4 chorus:8"), melody=[Note(60, 0, 24)])
     assert plan(Continue(seed=3), opening) == opening

@@ -17,6 +17,8 @@ from topline.structure.harmonising import harmonised
 from topline.structure.harmony import harmony
 from topline.structure.keys import choose_key
 
+_LONGEST_RETURN = 32  # bars; a longer part of an opening comes back at a usual length
+
 
 @cache
 def _forms() -> FormModel:
@@ -104,9 +106,12 @@ def _rest_of_form(request: Continue, opening: list[Section], tempo: float) -> li
     rest = []
     for section in form:
         if model := heard.get(section.part):
-            label, bars = model.label, section.bars if request.form else model.bars
+            as_heard = not request.form and model.bars <= _LONGEST_RETURN
+            label, bars = model.label, model.bars if as_heard else section.bars
         else:
             label = next(name for n in count() if (name := section.label + "'" * n) not in taken)
             bars = section.bars
         rest.append(Section(section.part, label, bars, opening[-1].key))
+    while not request.form and len(rest) > 1 and sum(s.bars for s in opening + rest) > MAX_BARS:
+        del rest[-2]  # the ending stays
     return rest
