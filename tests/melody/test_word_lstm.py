@@ -5,8 +5,10 @@ import torch
 from torch.nn import functional as F
 
 from tests.songs import TUNE, song_of
+from topline.cli.writer import stored_model
 from topline.melody.brief import brief_of
 from topline.melody.models import MelodyModel, model_of
+from topline.melody.word_lstm import products
 from topline.melody.word_lstm.conditions import conditions
 from topline.melody.word_lstm.costs import copy_cost, semitones_outside, word_costs
 from topline.melody.word_lstm.course import new_network
@@ -57,6 +59,24 @@ def test_the_copy_cost_counts_each_run_of_six_notes_within_a_sentence():
 def test_a_window_has_a_triad_for_each_of_its_bars(bars, pairs, slots):
     found = conditions(song_of("verse:5", "D Bm G A7", key="D major"), bars)
     assert ([c.pair for c in found], [c.slots for c in found]) == (pairs, slots)
+
+
+def test_products_in_bytes_are_near_the_true_ones_whatever_the_weights_scale():
+    torch.manual_seed(0)
+    scales = torch.tensor([0, 0.01, 0.1, 3])
+    weights, bias = torch.randn(4, 256) * scales[:, None], torch.randn(4)
+    hidden = torch.randint(-128, 129, (50, 256)) / 128
+    found = products.Product(weights)(products.whole(hidden), bias)
+    assert ((found - F.linear(hidden, weights, bias)).abs() <= 0.5 * scales).all()
+
+
+def test_a_seed_gives_one_song_with_and_without_products_in_bytes(monkeypatch):
+    briefs, written = [brief_of(Rewrite(seed=seed), song_of("verse:8")) for seed in range(30)], []
+    for vnni in (False, True):
+        monkeypatch.setattr(products, "_HAS_VNNI", vnni)
+        written.append(MelodyModel(stored_model("word-lstm"), "cpu").write(briefs))
+    assert all(written[0])
+    assert written[0] == written[1]
 
 
 @pytest.mark.parametrize("bars", [1, 4])

@@ -20,6 +20,7 @@ from topline.melody.sixteenths import BAR_SLOTS, Written
 from topline.melody.word_lstm.conditions import Condition
 from topline.melody.word_lstm.network import Network
 from topline.melody.word_lstm.placing import octaves_for, within
+from topline.melody.word_lstm.products import Product, whole
 from topline.music.pitch import PIANO
 
 _ROWS = 192  # in one step; more would fall out of the processor's cache
@@ -32,7 +33,8 @@ class Sampler:
     @torch.inference_mode()
     def __init__(self, network: Network) -> None:
         self._network, self._positions = network, network.bars * BAR_SLOTS
-        self._on_input, self._on_hidden, self._bias = lstm_gates(network.lstm)
+        self._on_input, on_hidden, self._bias = lstm_gates(network.lstm)
+        self._gates, self._logits = Product(on_hidden.T), Product(network.out.weight)
         # The embedding is folded into the gates, which saves one of a step's three products.
         self._word_gates = torch.addmm(
             self._bias, snap(network.embedding.weight.clone()), self._on_input
@@ -75,11 +77,10 @@ class Sampler:
         distinct, which = network.hot_bits(asked).unique(dim=0, return_inverse=True)
         cells = self._bias.new_zeros(len(distinct), network.lstm.hidden_size)
         encoded = snap(network.encode(distinct))
-        hiddens = lstm_step(torch.addmm(self._bias, encoded, self._on_input), cells)
-        hiddens = lstm_step(
-            torch.addmm(self._word_gates[network.end], hiddens, self._on_hidden), cells
-        )
-        openings, hiddens, cells = network.out(hiddens), hiddens[which], cells[which]
+        hiddens = whole(lstm_step(torch.addmm(self._bias, encoded, self._on_input), cells))
+        hiddens = whole(lstm_step(self._gates(hiddens, self._word_gates[network.end]), cells))
+        openings = self._logits(hiddens, network.out.bias)
+        hiddens, cells = hiddens[which], cells[which]
 
         def draw(rows: Any, logits: Tensor, first: int) -> None:
             if (temperatures[rows] != 1).any():
@@ -92,19 +93,17 @@ class Sampler:
         for position in range(self._positions - 1):
             pause()
             first = self._later[position + 1]
-            weights, bias = network.out.weight[first:].T, network.out.bias[first:]
+            bias = network.out.bias[first:]
             for rows in _in_pieces(np.flatnonzero(chosen[:, position] != _NOTHING)):
                 here, words = (
                     torch.from_numpy(a).to(bias.device) for a in (rows, chosen[rows, position])
                 )
-                gates = self._word_gates.index_select(0, words)
+                heard = self._word_gates.index_select(0, words)
                 cell = cells.index_select(0, here)
-                hidden = lstm_step(
-                    gates.addmm_(hiddens.index_select(0, here), self._on_hidden), cell
-                )
+                hidden = whole(lstm_step(self._gates(hiddens.index_select(0, here), heard), cell))
                 hiddens.index_copy_(0, here, hidden)
                 cells.index_copy_(0, here, cell)
-                draw(rows, torch.addmm(bias, hidden, weights), first)
+                draw(rows, self._logits(hidden, bias, first), first)
         return chosen
 
 
