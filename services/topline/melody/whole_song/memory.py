@@ -9,11 +9,11 @@ import numpy as np
 
 from topline.melody.kernel import inner, kernel
 from topline.melody.sixteenths import BAR_SLOTS
+from topline.melody.whole_song import lags
 from topline.melody.whole_song.habits import BREATH, HABITS, PARALLEL, USUAL, note_habits
 from topline.melody.whole_song.manner import MANNER
 from topline.melody.whole_song.sheet import LOOKAHEAD, SETTING, SLOT, Records, Sheet, record
 
-LAG_STEP = BAR_SLOTS // 2  # echoes lie a whole number of half bars back
 RECALL = 384  # notes; counts and runs look no further back, so that time grows linearly
 OPENING_PITCH = 70  # sounding; the first note is chosen as a leap from here
 ECHOES = 12
@@ -30,9 +30,6 @@ PROGRESS = np.dtype(
     + record("section", "section_notes", kind=np.int32)
     + record("height", kind=np.float32)  # the mean pitch so far
 )
-# For each lag, how well the song has lately matched itself that far back.
-ONSET, RHYTHM, PITCH, STEP, LENGTH = range(5)  # quickly fading means; add SLOW for lasting ones
-SLOW, RUN, IN_SECTION, MATCHES = 5, 10, 11, 12
 
 # Scale steps above a C, with a note off the scale counted as its neighbour; and back again. Both
 # reach well past MIDI's ends, by wrapping round, so that any leap from any note can be looked up.
@@ -51,12 +48,14 @@ class Memory(NamedTuple):
     habits: Any  # float32 (lanes, 2, HABITS): running means, and the notes that each counts
     notes: Records  # NOTE (lanes, slots); note 0 is a silent stand-in before the song
     progress: Records  # PROGRESS (lanes,)
-    matches: Any  # float32 (lanes, lags, MATCHES)
+    past: Any  # this and the next are described in `lags`
+    matches: Any
     echoes: Any  # int32 (lanes, ECHOES): the lags that advise the word under way, or 0
 
 
 def empty_memory(lanes: int, slots: int) -> Memory:
     room = slots + LOOKAHEAD
+    halves = room // lags.LAG_STEP + 1
     return Memory(
         np.zeros((lanes, room), SLOT),
         np.zeros(lanes, SETTING),
@@ -64,7 +63,8 @@ def empty_memory(lanes: int, slots: int) -> Memory:
         np.zeros((lanes, 2, HABITS), np.float32),
         np.zeros((lanes, room), NOTE),
         np.zeros(lanes, PROGRESS),
-        np.zeros((lanes, room // LAG_STEP + 1, MATCHES), np.float32),
+        np.zeros((lanes, lags.LAG_STEP, lags.FACTS, halves), np.int16),
+        np.zeros((lanes, lags.MATCHES, halves), np.float32),
         np.zeros((lanes, ECHOES), np.int32),
     )
 
@@ -81,6 +81,7 @@ def begin(memory: Memory, lane: int, sheet: Sheet, manner: Records = None) -> No
 def _forget(memory: Memory, lane: int) -> None:
     manner, now, first = memory.manners[lane], memory.progress[lane], memory.notes[lane, 0]
     memory.matches[lane] = 0
+    lags.lay_out(memory.past[lane], memory.slots[lane])
     first.start, first.pitch = -BAR_SLOTS, OPENING_PITCH - memory.slots[lane, 0].shift
     if manner.high:
         first.pitch = (manner.low + manner.high) // 2
@@ -119,10 +120,11 @@ def sing(memory: Memory, lane: int, length: int) -> None:
     note.step = degree(now.pitch) - degree(last.pitch)
     for slot in range(max(last.start, 0), now.onset):
         slots[slot].note = now.notes - 1
+        lags.remember(memory.past[lane], slot, last)
     if slots[now.onset].section_start != now.section:
         now.section, now.section_notes = slots[now.onset].section_start, 0
-        memory.matches[lane, :, IN_SECTION] = 0
-    _compare_with_lags(slots, notes, now, memory.matches[lane])
+        memory.matches[lane, lags.IN_SECTION] = 0
+    lags.compare(memory.past[lane], note, memory.matches[lane])
     runs = _extend_runs(notes, now.notes)
     here = slots[now.onset]
     before = notes[note_at(slots, notes, now.notes, now.onset - here.last_lag)]
@@ -136,26 +138,6 @@ def sing(memory: Memory, lane: int, length: int) -> None:
     now.section_notes += 1
     now.notes += 1
     now.cursor = now.onset + length
-
-
-@inner
-def _compare_with_lags(slots: Records, notes: Records, now: Records, matches: Any) -> None:
-    note = notes[now.notes]
-    for lag in range(1, note.start // LAG_STEP + 1):
-        then = note.start - lag * LAG_STEP
-        other = notes[note_at(slots, notes, now.notes, then)]
-        together, same_pitch = other.start == then, other.pitch == note.pitch
-        same_length = together and other.length == note.length
-        same_gap = together and other.gap == note.gap
-        for kind, hit in enumerate(
-            (together, same_gap, same_pitch, other.step == note.step, same_length)
-        ):
-            matches[lag, kind] += np.float32(0.5) * (np.float32(hit) - matches[lag, kind])
-            slow = SLOW + kind
-            matches[lag, slow] += np.float32(0.125) * (np.float32(hit) - matches[lag, slow])
-        same_note = together and same_pitch
-        matches[lag, RUN] = (matches[lag, RUN] + 1) * same_note
-        matches[lag, IN_SECTION] += same_note
 
 
 @inner

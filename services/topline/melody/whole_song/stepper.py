@@ -1,7 +1,7 @@
 """A trained network, one word at a time. On a CPU it needs no torch."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -20,7 +20,8 @@ class Stepper:
     def __init__(self, arrays: Mapping[str, Any], ops: Ops = NUMPY) -> None:
         self.manners, self._ops = arrays["manners"].view(MANNER)[:, 0], ops
         self._weights = weights = {
-            name: ops.from_numpy(array.astype(np.float32)) for name, array in arrays.items()
+            name: ops.from_numpy(array.astype(np.float32, _order(name)))
+            for name, array in arrays.items()
         }
         gates = gate_columns(*(weights[f"lstm.{name}"] for name in _LSTM))
         self._on_input, self._on_hidden, self._bias = gates
@@ -64,6 +65,11 @@ class Stepper:
     def _advance(self, state: Array, drive: Array, snap: Snap) -> None:
         gates = self._ops.linear(state[0], self._on_hidden.T, drive)
         state[0] = lstm_step(gates, state[1], self._ops.sigmoid, snap)
+
+
+def _order(name: str) -> Literal["C", "F"]:
+    """Tables are read by row. Products are a tenth faster with their weights by column."""
+    return "C" if name.endswith(("tags.weight", "tilts", "echo_kinds")) else "F"
 
 
 def stepper_on(arrays: Mapping[str, Any], device: str) -> Stepper:

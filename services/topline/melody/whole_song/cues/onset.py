@@ -7,7 +7,8 @@ from topline.melody.sixteenths import BAR_SLOTS
 from topline.melody.whole_song.cues import LATER, Cues
 from topline.melody.whole_song.cues.place import describe_place, squash, tag
 from topline.melody.whole_song.echoes import SQUASH, choose_echoes
-from topline.melody.whole_song.memory import LAG_STEP, RECALL, RUN, Memory, note_at
+from topline.melody.whole_song.lags import LAG_STEP, RUN
+from topline.melody.whole_song.memory import RECALL, Memory, note_at
 
 
 @inner
@@ -21,7 +22,7 @@ def cue_onset(memory: Memory, lane: int, cues: Cues, row: int) -> None:
     cues.phase[row], cues.reach[row] = cursor % BAR_SLOTS, reach
     choose_echoes(memory, lane)
     lag = memory.echoes[lane, 0]
-    strayed = now.section == here.section_start and not memory.matches[lane, lag // LAG_STEP, RUN]
+    strayed = now.section == here.section_start and not memory.matches[lane, RUN, lag // LAG_STEP]
     cues.situation[row] = (lag > 0) * (1 + strayed)
     at, offset = describe_place(memory, lane, cursor, cues, row)
     waited, sounding = cursor - last.start - last.length, last.pitch + here.shift
