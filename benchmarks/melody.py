@@ -12,7 +12,7 @@ import torch
 
 from benchmarks.baseline import baseline_seconds_a_note, cpu_seconds
 from benchmarks.report import Figure
-from topline.cli.main import main
+from topline.cli.main import main, tune_process
 from topline.cli.writer import ready_model, stored_model, write_songs
 from topline.melody.brief import brief_of
 from topline.melody.models import network_of
@@ -69,6 +69,7 @@ def _sampling(name: str) -> tuple[int, float]:
 
 def _command(model: str) -> tuple[int, float]:
     """The command runs in this process, which leaves its start-up out."""
+    tune_process()
     with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
         runs = itertools.count()
         options = f"compose --count 512 --format json --seed 1000 --model {model} -o".split()

@@ -152,7 +152,10 @@ def served(goal: float) -> Iterator[Figure]:
             yield from _rounds_through("embedded", stack.url, goal)
         with postgres_server() as server, redis_server() as broker:
             shared = {"TOPLINE_DATABASE_URL": new_database(server), "TOPLINE_BROKER_URL": broker}
-            with Stack({"TOPLINE_HOME": home} | shared, ("preference",)) as stack:
+            with (
+                tempfile.TemporaryFile("w") as log,
+                Stack({"TOPLINE_HOME": home} | shared, ("preference",), log=log) as stack,
+            ):
                 yield from _rounds_through("Postgres and Redis", stack.url, goal)
 
 

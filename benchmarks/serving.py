@@ -16,13 +16,13 @@ _WAIT = {"Prefer": "wait=60"}
 
 
 def run() -> Iterator[Figure]:
-    with tempfile.TemporaryDirectory() as home:
+    with tempfile.TemporaryDirectory() as home, tempfile.TemporaryFile("w") as log:
         with Stack({"TOPLINE_HOME": home}) as stack:
             yield from _latency(stack, "embedded", "word-lstm", goal=3)
             yield from _latency(stack, "embedded", "topline")
         with postgres_server() as postgres, redis_server() as broker:
             urls = {"TOPLINE_DATABASE_URL": new_database(postgres), "TOPLINE_BROKER_URL": broker}
-            with Stack({"TOPLINE_HOME": home, **urls}, ("structure", "melody")) as stack:
+            with Stack({"TOPLINE_HOME": home, **urls}, ("structure", "melody"), log=log) as stack:
                 yield from _latency(stack, "deployed", "topline")
                 yield from _bulk(stack)
 

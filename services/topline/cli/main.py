@@ -35,7 +35,7 @@ def topline() -> None:
 def main(arguments: list[str] | None = None) -> int:
     """Without `arguments`, this is the process's one command, and they are the command line's."""
     if arguments is None:
-        _tune_process()
+        tune_process()
     try:
         return int(topline.main(arguments, "topline", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
@@ -51,7 +51,7 @@ def main(arguments: list[str] | None = None) -> int:
         return _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
 
 
-def _tune_process() -> None:
+def tune_process() -> None:
     # Imports make a million objects and no garbage. Searching them as they come, and again on the
     # way out, would take a third of a short command's time.
     gc.set_threshold(200_000)
