@@ -53,6 +53,7 @@ def measure(names: Sequence[str], seed: int) -> list[Timing]:
     )
     for name in ("PYTHONDONTWRITEBYTECODE", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.pop(name, None)  # a user has bytecode, and all cores
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the command sets it, too late for a warm process
     timings: list[Timing] = []
     with ExitStack() as running:
         process = running.enter_context(
