@@ -12,14 +12,17 @@ Piece = TypeVar("Piece")
 Done = TypeVar("Done")
 
 
-def cores() -> int:
-    """How many to use. OMP_NUM_THREADS=1 holds Topline to one, as it does torch."""
-    return 1 if os.environ.get("OMP_NUM_THREADS") == "1" else min(os.cpu_count() or 1, _MOST)
+def cores(wanted: int) -> int:
+    """How many to use, from 1. OMP_NUM_THREADS=1 holds Topline to one, as it does torch."""
+    if os.environ.get("OMP_NUM_THREADS") == "1":
+        return 1
+    return max(min(wanted, os.cpu_count() or 1, _MOST), 1)
 
 
 def on_all_cores(work: Callable[[Piece], Done], pieces: Sequence[Piece]) -> list[Done]:
     """In threads, so `work` should release the GIL, as NumPy and LAME do. Calls may be nested."""
-    if min(len(pieces), cores()) < 2 or threading.current_thread().name.startswith(_THREADS):
+    threads = cores(len(pieces))
+    if threads == 1 or threading.current_thread().name.startswith(_THREADS):
         return list(map(work, pieces))
-    with ThreadPoolExecutor(cores(), _THREADS) as pool:
+    with ThreadPoolExecutor(threads, _THREADS) as pool:
         return list(pool.map(work, pieces))

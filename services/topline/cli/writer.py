@@ -61,8 +61,8 @@ def write_songs(orders: Iterable[tuple[Request, Song | None]]) -> Iterator[Song]
 
         version = model.card.reference, model.card.architecture
         settled = [(with_model(request, *version), song) for request, song in drafts]
-        threads = min(cores(), len(settled) // _WORTH_A_CORE) if model.on_cpu else 1
-        share = -(-len(settled) // max(threads, 1))
+        threads = cores(len(settled) // _WORTH_A_CORE) if model.on_cpu else 1
+        share = -(-len(settled) // threads)
         shares = [settled[first : first + share] for first in range(0, len(settled), share)]
         yield from chain.from_iterable(on_all_cores(partial(fulfil, model), shares))
 

@@ -80,7 +80,7 @@ def command(
     optimiser = shipped_optimiser(Frame(dimensions))
     user = trial.Chooser(trial.NOISY * (chooser == "noisy"), trial.EARS[ear])
     seeds = trial.seeds_of(split, trials)
-    processes = max(min(cores(), len(names) * trials * rounds // _WORTH_A_PROCESS), 1)
+    processes = cores(len(names) * trials * rounds // _WORTH_A_PROCESS)
     courses = {
         name: trial.play_many(
             optimiser, known[name], user, tqdm(seeds, name, disable=None), rounds, real, processes

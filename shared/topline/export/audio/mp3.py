@@ -23,13 +23,18 @@ def mp3(samples: Samples) -> bytes:
     step, overlap, channels = _PIECE * _FRAME, _OVERLAP * _FRAME, samples.shape[1]
     starts = range(0, max(len(samples) - overlap, 1), step)
     pieces = on_all_cores(_coded, [samples[at : at + step + overlap] for at in starts])
-    file, piece_bytes = bytearray(), step * _KILOBITS * channels * 125 // RATE
+    file = bytearray()
     for number, piece in enumerate(pieces):
-        at = number * piece_bytes
+        at = number * _size(_PIECE, channels)
         if number and not _take_over(piece, file[at:], channels):
             return bytes(_coded(samples))
         file[at:] = piece
     return bytes(file)
+
+
+def _size(frames: int, channels: int) -> int:
+    """In bytes, rounded down."""
+    return frames * _FRAME * _KILOBITS * channels * 125 // RATE
 
 
 def _coded(samples: Samples) -> bytearray:
@@ -53,7 +58,7 @@ def _take_over(piece: bytearray, earlier: bytearray, channels: int) -> bool:
                 earlier[place] = piece[place]
             piece[:at] = earlier[:at]
             return True
-        size = _FRAME * _KILOBITS * channels * 125 // RATE + (piece[at + 2] >> 1 & 1)
+        size = _size(1, channels) + (piece[at + 2] >> 1 & 1)  # the header's padding bit
         slots += range(at + _HEADER[channels], at + size)
         at += size
     return False
